@@ -1,0 +1,1 @@
+"""A self-hosted autograder for numerical Python courses."""

@@ -1,0 +1,26 @@
+"""Gathers the commands. Exit status: 0 fine, 1 a negative result, 2 a refusal."""
+
+import os
+import sys
+
+import typer
+
+from grader.refusal import Refusal
+from grader.text import printable
+
+app = typer.Typer(
+    help="Grade numerical Python assignments.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    # Work is spread over processes; a pool of BLAS threads in each would only fight for the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="grader")
+    except Refusal as refusal:
+        print(printable(str(refusal)).replace("\n", " "), file=sys.stderr)
+        sys.exit(2)

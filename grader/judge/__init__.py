@@ -1,0 +1,1 @@
+"""Runs checks against an upload and writes the report. Knows of no database and no web."""

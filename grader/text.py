@@ -1,0 +1,13 @@
+"""Makes untrusted text safe to store and to print."""
+
+import re
+
+# Control characters but tab and newline, direction overrides, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str, limit: int | None = None) -> str:
+    """The text, cut to `limit` characters, with whatever could steer a terminal spelled out."""
+    if limit is not None and len(text) > limit:
+        text = text[:limit] + "…"
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))

@@ -1,0 +1,1 @@
+"""Runs untrusted Python and reports facts. Knows nothing of grading."""
