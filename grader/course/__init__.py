@@ -1,0 +1,1 @@
+"""A course's files, as validated models."""
