@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from grader.cli import points
 from grader.refusal import Refusal
 from grader.text import printable
 
@@ -14,6 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(points.commands)
 
 
 def main() -> None:

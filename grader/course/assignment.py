@@ -19,17 +19,17 @@ Title = Annotated[str, Field(min_length=1)]
 
 
 class Limits(Table):
-    cpu_seconds: float = Field(2.0, gt=0, strict=True)
-    wall_seconds: float = Field(6.0, gt=0, strict=True)
-    memory_mb: int = Field(512, gt=0, strict=True)
-    output_mb: int = Field(4, gt=0, strict=True)
+    cpu_seconds: float = Field(default=2.0, gt=0, strict=True)
+    wall_seconds: float = Field(default=6.0, gt=0, strict=True)
+    memory_mb: int = Field(default=512, gt=0, strict=True)
+    output_mb: int = Field(default=4, gt=0, strict=True)
 
 
 class AssignmentFile(Table):
     title: Title
     limits: Limits = Limits()
-    rtol: float = Field(1e-7, ge=0, strict=True)
-    atol: float = Field(1e-9, ge=0, strict=True)
+    rtol: float = Field(default=1e-7, ge=0, strict=True)
+    atol: float = Field(default=1e-9, ge=0, strict=True)
     aliases: dict[PythonName, tuple[PythonName, ...]] = Field(default_factory=dict)
     supplied: tuple[PythonName, ...] = ()  # methods of graded classes that the template keeps
     ungraded: tuple[PythonName, ...] = ()  # functions that the template stubs though no check grades them

@@ -11,7 +11,7 @@ from grader.course.assignment import Title
 from grader.course.moments import Moment, days_later
 from grader.course.tables import Table
 
-Points = Annotated[Decimal, Field(ge=0, le=1_000_000, decimal_places=4)]
+Points = Annotated[Decimal, Field(ge=0, le=1_000_000, decimal_places=2)]
 Percent = Annotated[Decimal, Field(ge=0, le=100)]
 Count = Annotated[int, Field(gt=0, le=10_000, strict=True)]
 
@@ -43,7 +43,7 @@ class LateTier(Table):
 class GroupDates(Table):
     """How a lab group's dates differ from those of the class."""
 
-    shift_days: int = Field(0, ge=-365, le=365, strict=True)
+    shift_days: int = Field(default=0, ge=-365, le=365, strict=True)
     release: Moment | None = None
     due: Moment | None = None
 
@@ -68,7 +68,7 @@ class Policy(Table):
     bonus_before_exam: StrictBool = False
 
     max_attempts: Count | None = None
-    cooldown_minutes: int = Field(0, ge=0, le=100_000, strict=True)
+    cooldown_minutes: int = Field(default=0, ge=0, le=100_000, strict=True)
     uploads_per_hour: Count = 60
 
     ask_hours: StrictBool = False
@@ -93,7 +93,7 @@ class AssignmentRules(Policy):
             )
         if any(tier.points is not None and tier.points > self.points for tier in self.late):
             raise ValueError(
-                f"a late tier earns more than the {self.points} points on time; give this assignment its own late"
+                f"a late tier earns more than points = {self.points}; lower it, or give this one its own late"
             )
         return self
 

@@ -1,0 +1,1 @@
+"""Points and course rules, as pure functions on Decimal and aware datetimes."""
