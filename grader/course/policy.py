@@ -95,6 +95,8 @@ class AssignmentRules(Policy):
             raise ValueError(
                 f"a late tier earns more than points = {self.points}; lower it, or give this one its own late"
             )
+        if self.late and not (self.due or self.due_after_days):
+            raise ValueError("late needs a deadline; add due, or write late = [] for this assignment")
         return self
 
     @property
