@@ -20,7 +20,7 @@ _EXPECTED = {
     "float_type": "should be a number such as 1.5, without quotes",
     "int_type": "should be a whole number, without quotes",
     "model_type": "should be a table",
-    "string_too_short": "should not be empty",
+    "string_too_short": "should be some text",
     "string_type": "should be text in quotes",
     "tuple_type": "should be a list in [brackets]",
 }
