@@ -76,8 +76,8 @@ class Standings:
                 slug,
                 test.category,
                 test.points,
-                Gap(Outlook.ON_TRACK, f"{test.title} has no mark yet."),
-                Gap(Outlook.AT_RISK, f"{test.title} was missed, and needs a replacement."),
+                Gap(Outlook.ON_TRACK, f"{test.title}: no mark yet."),
+                Gap(Outlook.AT_RISK, f"{test.title}: missed, and needs a replacement."),
             )
             for slug, test in rules.tests.items()
         ]
@@ -183,8 +183,8 @@ def _unpassed_gap(
     title, dates = rules.assignments[slug].title, schedule(rules, slug, group=group, extension=extension)
     end = open_until(dates, graces)
     if end and now > end:
-        return Gap(Outlook.NOT_ELIGIBLE, f"{title} was not passed by {format_time(end, dates.zone)}.")
+        return Gap(Outlook.NOT_ELIGIBLE, f"{title}: not passed by {format_time(end, dates.zone)}.")
     if dates.is_overdue(now):
         until = f" until {format_time(end, dates.zone)}" if end else ""
-        return Gap(Outlook.AT_RISK, f"{title} is overdue, and can still be passed{until}.")
-    return Gap(Outlook.ON_TRACK, f"{title} is not passed yet.")
+        return Gap(Outlook.AT_RISK, f"{title}: overdue, and can still be passed{until}.")
+    return Gap(Outlook.ON_TRACK, f"{title}: not passed yet.")

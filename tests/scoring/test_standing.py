@@ -56,7 +56,7 @@ def test_all_labs_passed(rpz, days_late, total):
 
 @pytest.mark.parametrize(
     ("second", "total", "reasons"),
-    [(12, "51.6", []), (0, "39.6", []), (None, "39.6", ["Test 2 was missed, and needs a replacement."])],
+    [(12, "51.6", []), (0, "39.6", []), (None, "39.6", ["Test 2: missed, and needs a replacement."])],
 )
 def test_bonuses_go_past_fifty_and_zero_is_not_absent(rpz, second, total, reasons):
     bonus = Marks(bonus=Bonus(Decimal("0.8"), date(2026, 12, 1)))
