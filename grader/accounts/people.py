@@ -1,0 +1,82 @@
+"""Creates accounts and enrols them."""
+
+import re
+from collections.abc import Collection
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, contains_eager, joinedload
+
+from grader.refusal import Refusal
+from grader.store.models import Enrolment, Role, Term, User
+from grader.text import printable
+
+
+def plain_username(typed: str) -> str:
+    return typed.strip().lower()
+
+
+def find_user(db: Session, username: str) -> User | None:
+    return db.scalar(select(User).where(User.username == plain_username(username)))
+
+
+def enrol(
+    db: Session,
+    term: Term,
+    username: str,
+    *,
+    role: Role | None = None,
+    name: str | None = None,
+    email: str | None = None,
+    university_id: str | None = None,
+    lab_group: str | None = None,
+) -> Enrolment:
+    """Creates what is missing and updates what is given. A newcomer is a student, with no password."""
+    username = plain_username(username)
+    if not re.fullmatch(r"\w[\w.@+-]{0,99}", username):
+        raise Refusal(f"{username[:100]!r} is not a username: use up to 100 letters, digits and . _ @ + -")
+    user = find_user(db, username) or User(username=username, name=username)
+    user.name = printable(" ".join((name or "").split()), 200) or user.name
+    user.email = email or user.email
+    user.university_id = university_id or user.university_id
+    db.add(user)
+    db.flush()
+    enrolment = enrolment_of(db, term.slug, username) or Enrolment(term_id=term.id, user=user)
+    enrolment.role = role or enrolment.role or Role.STUDENT
+    enrolment.lab_group = lab_group or enrolment.lab_group
+    db.add(enrolment)
+    db.flush()
+    return enrolment
+
+
+def enrolment_of(db: Session, term_slug: str, username: str) -> Enrolment | None:
+    """With its term and user loaded."""
+    return db.scalar(
+        select(Enrolment)
+        .join(Enrolment.term)
+        .join(Enrolment.user)
+        .where(Term.slug == term_slug, User.username == plain_username(username))
+        .options(contains_eager(Enrolment.term), contains_eager(Enrolment.user))
+    )
+
+
+def enrolments_of(db: Session, user: User) -> list[Enrolment]:
+    return list(
+        db.scalars(
+            select(Enrolment)
+            .where(Enrolment.user_id == user.id)
+            .options(joinedload(Enrolment.term))
+            .order_by(Enrolment.term_id.desc())
+        )
+    )
+
+
+def lock_enrolments(db: Session, term_id: int, ids: Collection[int] | None = None) -> set[int]:
+    """Makes every other change to these people's work wait for this transaction. None means everybody.
+
+    Take it before touching any other row, so that two transactions never wait for each other.
+    Returns those of the ids that are in the term.
+    """
+    query = select(Enrolment.id).where(Enrolment.term_id == term_id).order_by(Enrolment.id)
+    if ids is not None:
+        query = query.where(Enrolment.id.in_(ids))
+    return set(db.scalars(query.with_for_update(key_share=True)))

@@ -1,0 +1,1 @@
+"""Marks that staff enter, their audit trail, and where each student stands."""

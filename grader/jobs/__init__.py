@@ -1,0 +1,1 @@
+"""Claims runs from the database, grades them and records the results."""

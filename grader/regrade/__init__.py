@@ -1,0 +1,1 @@
+"""Grades stored submissions again. New runs count for nothing until their regrade is applied."""

@@ -1,0 +1,280 @@
+"""Create the tables"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("username_hash", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempts")),
+    )
+    with op.batch_alter_table("sign_in_attempts", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_sign_in_attempts_username_hash_at"), ["username_hash", "at"], unique=False
+        )
+
+    op.create_table(
+        "terms",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("slug", sa.Text(), nullable=False),
+        sa.Column("course", sa.Text(), nullable=False),
+        sa.Column("root", sa.Text(), nullable=True),
+        sa.Column("rules_json", sa.Text(), nullable=False),
+        sa.Column("packages", sa.JSON(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_terms")),
+        sa.UniqueConstraint("slug", name=op.f("uq_terms_slug")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("university_id", sa.Text(), nullable=True),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
+        sa.UniqueConstraint("username", name=op.f("uq_users_username")),
+    )
+    op.create_table(
+        "current_checks",
+        sa.Column("term_id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_current_checks_term_id")),
+        sa.PrimaryKeyConstraint("term_id", "assignment", name=op.f("pk_current_checks")),
+    )
+    op.create_table(
+        "enrolments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("term_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("role", sa.String(32), nullable=False),
+        sa.Column("lab_group", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_enrolments_term_id")),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_enrolments_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_enrolments")),
+        sa.UniqueConstraint("term_id", "user_id", name=op.f("uq_enrolments_term_id_user_id")),
+    )
+    with op.batch_alter_table("enrolments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_enrolments_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "logins",
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("csrf_token", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_logins_user_id")),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_logins")),
+    )
+    with op.batch_alter_table("logins", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_logins_expires_at"), ["expires_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_logins_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "publications",
+        sa.Column("term_id", sa.Integer(), nullable=False),
+        sa.Column("test", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_publications_term_id")),
+        sa.PrimaryKeyConstraint("term_id", "test", name=op.f("pk_publications")),
+    )
+    op.create_table(
+        "regrades",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("term_id", sa.Integer(), nullable=False),
+        sa.Column("selection", sa.Text(), nullable=False),
+        sa.Column("state", sa.String(32), nullable=False),
+        sa.Column("lowers", sa.Boolean(), nullable=False),
+        sa.Column("started_by_id", sa.Integer(), nullable=True),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("applied_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["started_by_id"], ["users.id"], name=op.f("fk_regrades_started_by_id")),
+        sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_regrades_term_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_regrades")),
+    )
+    with op.batch_alter_table("regrades", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_regrades_term_id"), ["term_id"], unique=False)
+
+    op.create_table(
+        "audit_records",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("term_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actor_id", sa.Integer(), nullable=True),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("enrolment_id", sa.Integer(), nullable=True),
+        sa.Column("item", sa.Text(), nullable=True),
+        sa.Column("old", sa.Text(), nullable=True),
+        sa.Column("new", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["actor_id"], ["users.id"], name=op.f("fk_audit_records_actor_id")),
+        sa.ForeignKeyConstraint(
+            ["enrolment_id"], ["enrolments.id"], name=op.f("fk_audit_records_enrolment_id")
+        ),
+        sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_audit_records_term_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_records")),
+    )
+    with op.batch_alter_table("audit_records", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_audit_records_enrolment_id"), ["enrolment_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_audit_records_term_id"), ["term_id"], unique=False)
+
+    op.create_table(
+        "graces",
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column("regrade_id", sa.Integer(), nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        sa.Column("stands_for", sa.DateTime(), nullable=False),
+        sa.Column("lab_group", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_graces_enrolment_id")),
+        sa.ForeignKeyConstraint(["regrade_id"], ["regrades.id"], name=op.f("fk_graces_regrade_id")),
+        sa.PrimaryKeyConstraint("enrolment_id", "assignment", "regrade_id", name=op.f("pk_graces")),
+    )
+    op.create_table(
+        "submissions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("uploaded_at", sa.DateTime(), nullable=False),
+        sa.Column("on_behalf_by_id", sa.Integer(), nullable=True),
+        sa.Column("lab_group", sa.Text(), nullable=True),
+        sa.Column("request_key", sa.Text(), nullable=False),
+        sa.Column("hours", sa.Text(), nullable=True),
+        sa.Column("llm_log", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["enrolment_id"], ["enrolments.id"], name=op.f("fk_submissions_enrolment_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["on_behalf_by_id"], ["users.id"], name=op.f("fk_submissions_on_behalf_by_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_submissions")),
+        sa.UniqueConstraint(
+            "enrolment_id", "assignment", "number", name=op.f("uq_submissions_enrolment_id_assignment_number")
+        ),
+        sa.UniqueConstraint(
+            "enrolment_id", "request_key", name=op.f("uq_submissions_enrolment_id_request_key")
+        ),
+    )
+    op.create_table(
+        "comments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("submission_id", sa.Integer(), nullable=False),
+        sa.Column("file", sa.Text(), nullable=False),
+        sa.Column("line", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("author_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["author_id"], ["users.id"], name=op.f("fk_comments_author_id")),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submissions.id"], name=op.f("fk_comments_submission_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_comments")),
+    )
+    with op.batch_alter_table("comments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_comments_submission_id"), ["submission_id"], unique=False)
+
+    op.create_table(
+        "marks",
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("item", sa.Text(), nullable=False),
+        sa.Column("kind", sa.String(32), nullable=False),
+        sa.Column("part", sa.Text(), nullable=False),
+        sa.Column("points", sa.Text(), nullable=True),
+        sa.Column("passed", sa.Boolean(), nullable=True),
+        sa.Column("shown_on", sa.Date(), nullable=True),
+        sa.Column("until", sa.DateTime(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_marks_enrolment_id")),
+        sa.ForeignKeyConstraint(["version"], ["audit_records.id"], name=op.f("fk_marks_version")),
+        sa.PrimaryKeyConstraint("enrolment_id", "item", "kind", "part", name=op.f("pk_marks")),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("submission_id", sa.Integer(), nullable=False),
+        sa.Column("regrade_id", sa.Integer(), nullable=True),
+        sa.Column("counts", sa.Boolean(), nullable=False),
+        sa.Column("replaces_id", sa.Integer(), nullable=True),
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(32), nullable=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("turn_at", sa.DateTime(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("lease_until", sa.DateTime(), nullable=True),
+        sa.Column("worker", sa.Text(), nullable=True),
+        sa.Column("trouble", sa.Text(), nullable=True),
+        sa.Column("queued_at", sa.DateTime(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("fingerprint", sa.Text(), nullable=True),
+        sa.Column("verdict", sa.String(32), nullable=True),
+        sa.Column("share", sa.Text(), nullable=True),
+        sa.Column("failures", sa.JSON(), nullable=True),
+        sa.Column("report_json", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_runs_enrolment_id")),
+        sa.ForeignKeyConstraint(["regrade_id"], ["regrades.id"], name=op.f("fk_runs_regrade_id")),
+        sa.ForeignKeyConstraint(["replaces_id"], ["runs.id"], name=op.f("fk_runs_replaces_id")),
+        sa.ForeignKeyConstraint(["submission_id"], ["submissions.id"], name=op.f("fk_runs_submission_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+    )
+    with op.batch_alter_table("runs", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_runs_counting",
+            ["submission_id"],
+            unique=True,
+            sqlite_where=sa.text("counts = 1"),
+            postgresql_where=sa.text("counts"),
+        )
+        batch_op.create_index(
+            "ix_runs_queue",
+            ["priority", "turn_at", "id"],
+            unique=False,
+            sqlite_where=sa.text("finished_at IS NULL"),
+            postgresql_where=sa.text("finished_at IS NULL"),
+        )
+        batch_op.create_index(batch_op.f("ix_runs_regrade_id"), ["regrade_id"], unique=False)
+        batch_op.create_index(
+            "ix_runs_student_queue",
+            ["enrolment_id", "priority"],
+            unique=False,
+            sqlite_where=sa.text("finished_at IS NULL"),
+            postgresql_where=sa.text("finished_at IS NULL"),
+        )
+        batch_op.create_index(batch_op.f("ix_runs_submission_id"), ["submission_id"], unique=False)
+
+    op.create_table(
+        "scores",
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column("points", sa.Text(), nullable=False),
+        sa.Column("bonus", sa.Text(), nullable=False),
+        sa.Column("passed", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.String(32), nullable=False),
+        sa.Column("submission_id", sa.Integer(), nullable=True),
+        sa.Column("explanation", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_scores_enrolment_id")),
+        sa.ForeignKeyConstraint(["submission_id"], ["submissions.id"], name=op.f("fk_scores_submission_id")),
+        sa.PrimaryKeyConstraint("enrolment_id", "assignment", name=op.f("pk_scores")),
+    )
+    op.create_table(
+        "submitted_files",
+        sa.Column("submission_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submissions.id"], name=op.f("fk_submitted_files_submission_id")
+        ),
+        sa.PrimaryKeyConstraint("submission_id", "position", name=op.f("pk_submitted_files")),
+    )

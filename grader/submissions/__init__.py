@@ -1,0 +1,1 @@
+"""Taking uploads, and reading them back."""
