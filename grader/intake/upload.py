@@ -31,7 +31,7 @@ class Source:
 
     def label(self, line: int) -> str:
         if self.cells:
-            cell, line = self.cells[line - 1]
+            cell, line = self.cells[min(max(line, 1), len(self.cells)) - 1]  # code can report any line
             return f"{self.name}, cell {cell}, line {line}"
         return f"{self.name}, line {line}"
 
