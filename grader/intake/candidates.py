@@ -84,14 +84,13 @@ class Candidates:
     def notebooks(self) -> list[Notebook]:
         """Those that mention a graded name."""
         found = []
-        values, count, code = limits.notebook_values(), limits.notebook_cells(), limits.notebook_code()
+        values, count, tokens = limits.notebook_values(), limits.notebook_cells(), limits.notebook_tokens()
         for file in filter(formats.is_notebook, self._files):
             try:
                 cells = code_cells(file, values, count)
-                size = sum(len(cell.text) for cell in cells)
-                self._searched.spend(size)
+                self._searched.spend(sum(len(cell.text) for cell in cells))
                 if any(name in cell.text for cell in cells for name in self.graded):
-                    code.spend(size)
+                    tokens.spend(sum(len(re.findall(r"\w+|[^ \t]", cell.text)) for cell in cells))
                     found.append(Notebook(file, cells, self.graded))
                     self.written += (Module(f, self._searched, s) for f, s in written_files(file.name, cells))
             except formats.Unreadable as problem:

@@ -18,9 +18,9 @@ class Unreadable(Refusal):
 
 _SAVE_AS_TEXT = "Save the code as plain text from a code editor."
 _IMPOSTORS = [
-    (re.compile(rb"\s*\Z"), "is empty. Save your work and upload it again."),
+    (re.compile(rb"\s*+\Z"), "is empty. Save your work and upload it again."),
     (
-        re.compile(rb"\s*<(!doctype|html|head|body|meta|\?xml|!--)", re.IGNORECASE),
+        re.compile(rb"\s*+<(!doctype|html|head|body|meta|\?xml|!--)", re.IGNORECASE),
         "is a saved web page, not code. Download the raw file and upload that.",
     ),
     (re.compile(rb"%PDF-"), f"is a PDF, not code. {_SAVE_AS_TEXT}"),
@@ -31,7 +31,7 @@ _IMPOSTORS = [
         "is a Git LFS pointer, not the file itself. Run `git lfs pull` and upload it again.",
     ),
 ]
-_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)"')
+_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*+\{\s*+"(cells|metadata|nbformat)"')
 
 
 def is_notebook(file: File) -> bool:

@@ -14,10 +14,12 @@ MAX_ZIP_INDEX_BYTES = 2 * MB
 MAX_NAME_LENGTH = 1000
 
 MAX_MODULE_BYTES = 1 * MB
-MAX_SEARCHED_BYTES = 10 * MB  # code that is looked through to find the graded functions
+MAX_SEARCHED_BYTES = 4 * MB  # code that is looked through to find the graded functions
 MAX_NOTEBOOK_VALUES = 3_000_000  # JSON values, outputs included; a picture is one
 MAX_NOTEBOOK_CELLS = 10_000
-MAX_NOTEBOOK_CODE = MB // 2  # in the notebooks that mention a graded name
+MAX_NOTEBOOK_TOKENS = (
+    100_000  # words, signs and line ends of code, in the notebooks that mention a graded name
+)
 MAX_CELL_CODE = 100 * 1024
 
 MAX_LAID_OUT_ENTRIES = 200  # files and folders in the sandbox
@@ -65,7 +67,7 @@ def notebook_cells() -> Allowance:
     return Allowance(MAX_NOTEBOOK_CELLS, f"The notebooks hold more than {MAX_NOTEBOOK_CELLS:,} cells")
 
 
-def notebook_code() -> Allowance:
+def notebook_tokens() -> Allowance:
     return Allowance(
-        MAX_NOTEBOOK_CODE, f"The notebooks hold more than {MAX_NOTEBOOK_CODE // 1024} KB of code"
+        MAX_NOTEBOOK_TOKENS, f"The notebooks hold more than {MAX_NOTEBOOK_TOKENS:,} words and signs of code"
     )
