@@ -53,7 +53,7 @@ class Facts:
 def rescore(
     db: Session, term_id: int, people: Collection[int] | None = None, slugs: Collection[str] | None = None
 ) -> None:
-    """Call it in the transaction that changes a run, a mark, a grace, a group or the rules. None means all."""
+    """Call it in the transaction that changes a run, a mark, a grace, a group or the rules. None is all."""
     lock_enrolments(db, term_id, people)
     rules = db.get_one(Term, term_id, populate_existing=True).rules
     rows = []
@@ -97,7 +97,7 @@ def load_facts(
     for cell, graces in load_graces(db, *scope).items():
         cells[cell].graces = graces
     groups = select(Enrolment.id, Enrolment.lab_group).where(_among(Enrolment.id, term_id, people))
-    group_of = {person: group for person, group in db.execute(groups)}
+    group_of = dict(db.execute(groups).all())
     for (person, _), facts in cells.items():
         facts.group = group_of[person]
     return dict(cells)

@@ -59,6 +59,14 @@ def course_folder(term: Term) -> Path:
     return (Path(term.root) if term.root else bundled_root()) / "assignments" / term.course
 
 
+def statement_of(term: Term, slug: str) -> str:
+    """Markdown; empty if there is none."""
+    try:
+        return (course_folder(term) / slug / "statement.md").read_text("utf-8-sig", "replace")
+    except OSError:
+        return ""
+
+
 def suite_of(term: Term, slug: str) -> Suite:
     """The checks as they are on this machine now. A Refusal names paths, so it is for staff alone."""
     file = course_folder(term) / slug / ASSIGNMENT_FILE
@@ -78,7 +86,7 @@ def current_fingerprints(db: Session, term_id: int) -> dict[str, str]:
     rows = db.execute(
         select(CurrentChecks.assignment, CurrentChecks.fingerprint).where(CurrentChecks.term_id == term_id)
     )
-    return {slug: fingerprint for slug, fingerprint in rows}
+    return dict(rows.all())
 
 
 def declare_current(db: Session, term_id: int, slug: str, fingerprint: str) -> None:

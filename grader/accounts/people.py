@@ -59,6 +59,15 @@ def enrolment_of(db: Session, term_slug: str, username: str) -> Enrolment | None
     )
 
 
+def enrolment_by_id(db: Session, term_id: int, enrolment_id: int) -> Enrolment | None:
+    """With its term and user loaded."""
+    return db.scalar(
+        select(Enrolment)
+        .where(Enrolment.id == enrolment_id, Enrolment.term_id == term_id)
+        .options(joinedload(Enrolment.term), joinedload(Enrolment.user))
+    )
+
+
 def enrolments_of(db: Session, user: User) -> list[Enrolment]:
     return list(
         db.scalars(

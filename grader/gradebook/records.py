@@ -7,7 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session, contains_eager
 
 from grader.scores import load_graces, within
@@ -29,6 +29,11 @@ class Scored(NamedTuple):
     @property
     def total(self) -> Decimal:
         return self.points + self.bonus
+
+
+class Passes(NamedTuple):
+    by_assignment: dict[str, int]
+    students: int
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,23 @@ def row_of(db: Session, term: Term, student: Enrolment, *, for_staff: bool) -> R
 def explanations(db: Session, enrolment_id: int) -> dict[str, list[str]]:
     """The arithmetic of each score, by assignment."""
     query = select(StoredScore.assignment, StoredScore.explanation)
-    return {slug: lines for slug, lines in db.execute(query.where(StoredScore.enrolment_id == enrolment_id))}
+    return dict(db.execute(query.where(StoredScore.enrolment_id == enrolment_id)).all())
+
+
+def stored_score(db: Session, enrolment_id: int, slug: str) -> StoredScore | None:
+    return db.get(StoredScore, (enrolment_id, slug))
+
+
+def passes(db: Session, term_id: int) -> Passes:
+    students = select(Enrolment.id).where(Enrolment.term_id == term_id, Enrolment.role == Role.STUDENT)
+    counts = db.execute(
+        select(StoredScore.assignment, func.count())
+        .where(StoredScore.enrolment_id.in_(students), StoredScore.passed)
+        .group_by(StoredScore.assignment)
+    )
+    return Passes(
+        dict(counts.all()), db.execute(select(func.count()).select_from(students.subquery())).scalar_one()
+    )
 
 
 def _rows(

@@ -1,4 +1,4 @@
-"""One process of the built-in pool. Input is news of work, and its end means stop; output is news of results."""
+"""One process of the built-in pool. It reads news of work until the input ends, and writes of results."""
 
 import os
 import signal

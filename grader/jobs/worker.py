@@ -7,7 +7,6 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from threading import Event, Thread
 
 from sqlalchemy import select
@@ -15,7 +14,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from grader.accounts.people import lock_enrolments
 from grader.jobs import queue
-from grader.judge.judge import Judge
+from grader.jobs.readiness import judging
 from grader.judge.report import Report
 from grader.refusal import Refusal
 from grader.scores import rescore
@@ -33,11 +32,6 @@ log = logging.getLogger(__name__)
 OTHER_CHECKS = "Waiting for a worker that has the same checks and package versions as the server."
 
 
-def new_judge(database: Database, settings: Settings) -> Judge:
-    protected = [settings.data_dir, *([Path(str(database.url.database))] if database.is_sqlite else [])]
-    return Judge(protected=protected)
-
-
 class Worker:
     """One for each process, made after any fork. `tell` hears of each upload whose result is committed."""
 
@@ -48,7 +42,7 @@ class Worker:
         self._held: queue.Claim | None = None
         self._closed = Event()
         self._sandbox = ExitStack()
-        self._judge = self._sandbox.enter_context(new_judge(self._database, settings))
+        self._judge = self._sandbox.enter_context(judging(self._database, settings))
         Thread(target=self._keep_lease, name="lease", daemon=True).start()
 
     def close(self) -> None:

@@ -50,7 +50,7 @@ def preview(db: Session, term: Term, regrade_id: int) -> Preview:
         by_cell[rerun.cell].append(rerun)
     facts = load_facts(db, term.id, None, {slug for _, slug in by_cell})
     people = select(Enrolment.id, User).join(Enrolment.user).where(Enrolment.term_id == term.id)
-    users = {person: user for person, user in db.execute(people)}
+    users = dict(db.execute(people).all())
 
     result = Preview([], [])
     for cell, reruns in sorted(by_cell.items(), key=lambda item: (users[item[0][0]].username, item[0][1])):

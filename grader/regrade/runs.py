@@ -23,7 +23,8 @@ class Selection:
     usernames: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return f"{', '.join(self.assignments) or 'all assignments'} of {', '.join(self.usernames) or 'everybody'}"
+        what, whose = ", ".join(self.assignments), ", ".join(self.usernames)
+        return f"{what or 'all assignments'} of {whose or 'everybody'}"
 
 
 class Progress(NamedTuple):
@@ -58,7 +59,7 @@ def start_regrade(database: Database, term: Term, selection: Selection, by_id: i
 
 def progress(db: Session, regrade_id: int) -> Progress:
     rows = db.execute(select(Run.state, func.count()).where(Run.regrade_id == regrade_id).group_by(Run.state))
-    counts = {state: count for state, count in rows}
+    counts = dict(rows.all())
     return Progress(sum(counts.values()), counts.get(RunState.DONE, 0), counts.get(RunState.FAILED, 0))
 
 

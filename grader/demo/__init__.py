@@ -1,0 +1,1 @@
+"""An invented class in the middle of its term, for `grader demo`."""

@@ -1,0 +1,1 @@
+"""The site. Each route parses, authorizes, calls a use case and renders."""

@@ -1,0 +1,44 @@
+"""Puts the site together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import FastAPI
+
+from grader.jobs.dispatch import dispatching
+from grader.settings import Settings
+from grader.store.database import Database
+from grader.web.errors import handle_errors
+from grader.web.guards import Guards
+from grader.web.pages import account, assignment, course, gradebook, marks, service, standing, submission
+from grader.web.site import Results, Services
+
+ROUTERS = [
+    account.router,
+    assignment.router,
+    course.router,
+    gradebook.router,
+    marks.router,
+    service.router,
+    standing.router,
+    submission.router,
+]
+
+
+def create_app(database: Database, settings: Settings) -> FastAPI:
+    """The site, which keeps runs moving for as long as it is served. It has no demo sign-in."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        results = Results()
+        with dispatching(database, settings, results.tell) as workers:
+            app.state.services = Services(database, workers, results)
+            yield
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.state.demo = None
+    app.add_middleware(Guards)
+    handle_errors(app)
+    for router in ROUTERS:
+        app.include_router(router)
+    return app

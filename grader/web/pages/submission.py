@@ -1,0 +1,111 @@
+"""A submission: its result as it arrives, its code, its files, and what changed since an earlier one."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import StreamingResponse
+from starlette.concurrency import run_in_threadpool
+
+from grader.gradebook.records import stored_score
+from grader.intake.upload import File
+from grader.jobs import queue
+from grader.submissions.files import as_code, stored_files
+from grader.submissions.history import attempts, is_waiting, runs_of
+from grader.terms import current_fingerprints
+from grader.web.access import Id, OwnerOrStaff, StaffAtSubmission
+from grader.web.code import changes
+from grader.web.responses import course_url, download, page, see
+from grader.web.site import Site
+
+router = APIRouter(prefix="/courses/{course}/submissions/{submission_id}")
+
+POLL_SECONDS = 2  # covers lost news
+POLLS_PER_STREAM = 15  # then the browser connects again, and its access is checked again
+
+
+@router.get("")
+def result(request: Request, site: Site, at: OwnerOrStaff) -> Response:
+    me, submission = at.me, at.submission
+    slug, report = submission.assignment, submission.run.full_report()
+    with site.database.reading() as db:
+        files = stored_files(db, submission.id)
+        score = stored_score(db, submission.enrolment_id, slug)
+        earlier = attempts(db, submission.enrolment_id, slug)
+        runs = runs_of(db, submission.id) if me.is_staff else []
+        current = current_fingerprints(db, me.term_id).get(slug)
+    return page(
+        request,
+        "submission.html",
+        submission=submission,
+        report=report if me.is_staff else report and report.for_student(),
+        files=files,
+        upload=as_code(me.term, slug, files) if submission.run.finished_at else None,
+        score=score,
+        attempts=earlier,
+        runs=runs,
+        current_checks=current,
+    )
+
+
+@router.get("/events")
+async def events(site: Site, at: OwnerOrStaff) -> Response:
+    """Says only that the result is in. The page then fetches itself, so there is one way to see a report."""
+
+    def waiting() -> bool:
+        with site.database.reading() as db:
+            return is_waiting(db, at.submission.id)
+
+    async def stream() -> AsyncIterator[str]:
+        with site.results.watch(at.submission.id) as news:
+            for _ in range(POLLS_PER_STREAM):
+                news.clear()
+                if not await run_in_threadpool(waiting):
+                    yield "data: finished\n\n"
+                    return
+                yield "retry: 500\n\n"
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(news.wait(), POLL_SECONDS)
+
+    return StreamingResponse(stream(), media_type="text/event-stream", headers={"x-accel-buffering": "no"})
+
+
+@router.get("/diff")
+def diff(request: Request, site: Site, at: OwnerOrStaff, since: int | None = None) -> Response:
+    """`since` is the number of another attempt; by default, the one before."""
+    new, slug = at.submission, at.submission.assignment
+    with site.database.reading() as db:
+        others = {one.number: one for one in attempts(db, new.enrolment_id, slug) if one.id != new.id}
+        if (old := others.get(since or new.number - 1)) is None:
+            raise HTTPException(404)
+        both = [stored_files(db, one.id) for one in (old, new)]
+    before, after = (as_code(at.me.term, slug, files).sources for files in both)
+    return page(request, "diff.html", submission=new, old=old, others=others, changes=changes(before, after))
+
+
+@router.get("/files/{position}")
+def file_as_handed_in(site: Site, at: OwnerOrStaff, position: Id) -> Response:
+    with site.database.reading() as db:
+        return _one_of(stored_files(db, at.submission.id), position)
+
+
+@router.get("/contents/{position}")
+def file_from_archive(site: Site, at: OwnerOrStaff, position: Id) -> Response:
+    with site.database.reading() as db:
+        files = stored_files(db, at.submission.id)
+    return _one_of(as_code(at.me.term, at.submission.assignment, files).contents, position)
+
+
+@router.post("/retry")
+def retry(site: Site, at: StaffAtSubmission) -> Response:
+    with site.database.writing() as db:
+        queue.retry(db, at.submission.run.id)
+    site.workers.announce()
+    return see(f"{course_url(at.me.term)}/submissions/{at.submission.id}")
+
+
+def _one_of(files: Sequence[File], position: int) -> Response:
+    if position >= len(files):
+        raise HTTPException(404)
+    return download(files[position].name, files[position].data)

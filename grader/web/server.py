@@ -1,0 +1,31 @@
+"""Serves the site over HTTP."""
+
+import signal
+import socket
+import sys
+
+import uvicorn
+from fastapi import FastAPI
+
+from grader.refusal import Refusal
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise Refusal(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from None
+
+
+def address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    """Until Ctrl-C or SIGTERM, after either of which the caller's clean-up runs."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    config = uvicorn.Config(
+        app, log_level="warning", server_header=False, timeout_graceful_shutdown=5, ws="none"
+    )
+    uvicorn.Server(config).run([listener])
