@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from grader.cli import points
+from grader.cli import authoring, doctor, grading, people, points, regrade, service
 from grader.refusal import Refusal
 from grader.text import printable
 
@@ -15,7 +15,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(grading.commands)
+app.add_typer(authoring.commands)
 app.add_typer(points.commands)
+app.add_typer(doctor.commands)
+app.add_typer(regrade.commands)
+app.add_typer(people.commands)
+app.add_typer(service.commands)
 
 
 def main() -> None:

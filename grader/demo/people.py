@@ -23,47 +23,13 @@ HOSTS = {  # those whom the sign-in page offers
     Role.TEACHER: Person("Helena Marešová"),
 }
 
-CLASSMATES = [
-    Person(name.strip())
-    for name in [
-        "\n    Adam Beneš",
-        " Amira Haddad",
-        " Anna Černá",
-        " Barbora Šťastná",
-        " Chen Wei",
-        " Daniel Král",
-        " David Růžička",
-        "\n    Diego Muñoz",
-        " Eliška Dvořáková",
-        " Emre Yildiz",
-        " Filip Kučera",
-        " Hannah Müller",
-        " Ingrid Lindqvist",
-        "\n    Jakub Svoboda",
-        " Jan Procházka",
-        " Jiří Němec",
-        " Karolína Veselá",
-        " Kateřina Horáková",
-        " Kwame Mensah",
-        "\n    Ľubica Kováčová",
-        " Lucie Pokorná",
-        " Lukáš Marek",
-        " Marco Bianchi",
-        " Martin Pospíšil",
-        " Matěj Hájek",
-        "\n    Minh Nguyễn",
-        " Natálie Jelínková",
-        " Oleksandr Shevchuk",
-        " Patrik Zeman",
-        " Petr Doležal",
-        " Priya Raman",
-        "\n    Siobhán O'Brien",
-        " Sofia Petrova",
-        " Šimon Čermák",
-        " Štěpán Říha",
-        " Tomáš Fiala",
-        " Vojtěch Sedláček",
-        "\n    Yuki Tanaka",
-        " Zuzana Žáková\n    ",
-    ]
-]
+_NAMES = """
+    Adam Beneš, Amira Haddad, Anna Černá, Barbora Šťastná, Chen Wei, Daniel Král, David Růžička,
+    Diego Muñoz, Eliška Dvořáková, Emre Yildiz, Filip Kučera, Hannah Müller, Ingrid Lindqvist,
+    Jakub Svoboda, Jan Procházka, Jiří Němec, Karolína Veselá, Kateřina Horáková, Kwame Mensah,
+    Ľubica Kováčová, Lucie Pokorná, Lukáš Marek, Marco Bianchi, Martin Pospíšil, Matěj Hájek,
+    Minh Nguyễn, Natálie Jelínková, Oleksandr Shevchuk, Patrik Zeman, Petr Doležal, Priya Raman,
+    Siobhán O'Brien, Sofia Petrova, Šimon Čermák, Štěpán Říha, Tomáš Fiala, Vojtěch Sedláček,
+    Yuki Tanaka, Zuzana Žáková
+"""
+CLASSMATES = [Person(name.strip()) for name in _NAMES.split(",")]
