@@ -1,0 +1,200 @@
+"""The host's end of one child: sends requests, and enforces the limits from outside."""
+
+import contextlib
+import math
+import mmap
+import os
+import resource
+import select
+import signal
+import socket
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from sandbox import codec, kernel, scratch
+from sandbox.errors import SandboxError
+from sandbox.facts import Cause, Limits, Outcome, Raised, Returned, Stopped
+
+_LOOK_EVERY = 0.01  # seconds
+_KEPT_OUTPUT = 8192
+_CHUNK = 2**18
+
+
+class Child:
+    """One walled process with its scratch folder. `Sandbox.child` makes and ends it."""
+
+    def __init__(self, channel: socket.socket, output: int, exit_status: Callable[[int], int]) -> None:
+        self._channel, self._output, self._exit_status = channel, output, exit_status
+        greeting = channel.recv(4096)  # sent before any uploaded code has run
+        if not greeting:
+            reason = os.read(output, 4096).decode(errors="replace").strip() or "its parent has ended"
+            raise SandboxError(f"A sandbox child did not start: {reason}")
+        pid, folder = greeting.decode().split(" ", 1)
+        self.pid, self.folder = int(pid), Path(folder)
+        self.running, self.reaped = True, False
+        self._pidfd = os.pidfd_open(self.pid)
+        self._size = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * mmap.PAGESIZE
+        self._received = bytearray()
+        self._kept = bytearray()
+        self._printed = self._uploaded = 0
+        self._next_look = 0.0
+        channel.setblocking(False)
+        os.set_blocking(output, False)
+        self._events = select.poll()
+        for descriptor in (channel.fileno(), output, self._pidfd):
+            self._events.register(descriptor, select.POLLIN)
+
+    def furnish(self, files: Mapping[str, bytes], memory_mb: int) -> None:
+        """Only before the first request: afterwards the folder is in untrusted hands."""
+        for name, data in files.items():
+            if name.startswith("/") or ".." in name.split("/"):
+                raise ValueError(f"{name!r} leads out of the scratch folder")
+            path = self.folder / name
+            if "/" in name:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            self._uploaded += path.write_bytes(data)
+        address_space = self._size + memory_mb * 2**20
+        resource.prlimit(self.pid, resource.RLIMIT_AS, (address_space, address_space))
+        self._next_look = time.monotonic() + _LOOK_EVERY
+
+    def ask(self, requests: Sequence[bytes], limits: Limits, until: float = math.inf) -> list[Outcome]:
+        """Send the requests together. There is an outcome for each, unless the last is `Stopped`.
+
+        The limits are for each request; `until`, on the monotonic clock, ends them all.
+        """
+        outcomes: list[Outcome] = []
+        self._unsent = memoryview(b"".join(requests))
+        try:
+            while self.running and len(outcomes) < len(requests):
+                outcomes.append(self._await_reply(limits, until))
+                if isinstance(outcomes[-1], Stopped):
+                    self.kill()
+        except OSError as error:
+            raise SandboxError(f"Lost sight of a sandbox child: {error}") from error
+        return outcomes
+
+    def take_output(self) -> str:
+        """The start of what was printed since the last time."""
+        self._drain()
+        text = self._kept[:_KEPT_OUTPUT].decode(errors="replace")
+        text += "\n… and more" if len(self._kept) > _KEPT_OUTPUT else ""
+        self._kept.clear()
+        return text
+
+    def kill(self) -> None:
+        self.running = False
+        with contextlib.suppress(ProcessLookupError):
+            signal.pidfd_send_signal(self._pidfd, signal.SIGKILL)
+
+    def dispose(self) -> None:
+        """Wait for the killed process to end, then remove what it left."""
+        ended = select.poll()
+        ended.register(self._pidfd, select.POLLIN)
+        ended.poll()
+        self._channel.close()
+        os.close(self._output)
+        os.close(self._pidfd)
+        scratch.remove(self.folder)
+
+    def _await_reply(self, limits: Limits, until: float) -> Outcome:
+        deadline = min(time.monotonic() + limits.wall_seconds, until)
+        cpu_deadline = self._cpu() + limits.cpu_seconds
+        max_bytes = limits.output_mb * 2**20
+        max_printed = self._printed + max_bytes
+        while True:
+            if self._printed > max_printed:
+                return Stopped(Cause.PRINTED)
+            if len(self._received) >= codec.HEADER.size:
+                size = codec.frame_size(self._received)
+                if size > max_bytes:
+                    return Stopped(Cause.RESULT)
+                if size <= len(self._received):
+                    frame = self._received[:size]
+                    del self._received[:size]
+                    return _interpret(frame)
+            if (now := time.monotonic()) >= self._next_look:
+                self._next_look = now + _LOOK_EVERY
+                if self._cpu() > cpu_deadline:
+                    return Stopped(Cause.CPU)
+                if now > deadline:
+                    return Stopped(Cause.WALL)
+                if self._has_filled_disk():
+                    return Stopped(Cause.DISK)
+            if not self._exchange(timeout=self._next_look - now):
+                return self._cause_of_death()
+
+    def _exchange(self, timeout: float) -> bool:
+        """Move what bytes there are to move. False once the child is dead and has no more to say."""
+        if self._unsent:
+            try:
+                self._unsent = self._unsent[self._channel.send(self._unsent) :]
+            except BlockingIOError:
+                pass
+            except ConnectionError:
+                self._unsent = self._unsent[:0]
+            with contextlib.suppress(FileNotFoundError):  # no longer watched
+                self._events.modify(self._channel, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+        ready = dict(self._events.poll(timeout * 1000))
+        if self._output in ready and not self._drain():
+            self._events.unregister(self._output)
+        if ready.get(self._channel.fileno(), 0) & ~select.POLLOUT:
+            with contextlib.suppress(ConnectionError):
+                if data := self._channel.recv(_CHUNK):
+                    self._received += data
+                    return True
+            self._events.unregister(self._channel)
+        return self._pidfd not in ready
+
+    def _drain(self) -> bool:
+        """False once the child has closed its output."""
+        try:
+            data = os.read(self._output, 2**16)
+        except BlockingIOError:
+            return True
+        self._printed += len(data)
+        self._kept += data[: _KEPT_OUTPUT + 1 - len(self._kept)]
+        return bool(data)
+
+    def _cpu(self) -> float:
+        return time.clock_gettime(kernel.cpu_clock(self.pid))
+
+    def _has_filled_disk(self) -> bool:
+        """The kernel's counters see unlinked files, and the scan sees entries and sparse writes."""
+        try:
+            counters = dict(
+                line.split(": ") for line in Path(f"/proc/{self.pid}/io").read_text().splitlines()
+            )
+        except PermissionError:  # it is dying, and only root may read the counters now
+            return False
+        written = max(int(counters["wchar"]) - self._printed, int(counters["write_bytes"]))
+        return written > scratch.MAX_BYTES or scratch.is_overfull(self.folder, self._uploaded)
+
+    def _cause_of_death(self) -> Stopped:
+        self.reaped = True
+        status = self._exit_status(self.pid)
+        if status == -signal.SIGKILL:  # which a child cannot send, not even to itself
+            raise SandboxError("A sandbox child was killed from outside.")
+        return Stopped(
+            Cause.CRASH, signal.strsignal(-status) or "" if status < 0 else f"exit status {status}"
+        )
+
+
+def _interpret(frame: bytearray) -> Outcome:
+    try:
+        match codec.decode(frame):
+            case (str("returned"), value):
+                return Returned(value)
+            case (str("raised"), str(kind), str(message), list(frames)):
+                return Raised(kind, message, msgspec.convert(frames, list[tuple[str, int]]))
+            case (str("out of memory"),):
+                return Stopped(Cause.MEMORY)
+            case (str("too large"),):
+                return Stopped(Cause.RESULT)
+    except codec.TooLarge:
+        return Stopped(Cause.RESULT)
+    except (codec.Malformed, msgspec.ValidationError):
+        pass
+    return Stopped(Cause.CRASH, "it wrote into the grader's connection")

@@ -1,0 +1,5 @@
+"""The sandbox's own failures, as opposed to those of the code inside it."""
+
+
+class SandboxError(Exception):
+    """The sandbox did not work, so nothing is known about the code that it was to run."""

@@ -1,0 +1,57 @@
+"""The system calls that Python has no wrapper for."""
+
+import ctypes
+import os
+import signal
+import struct
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
+
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_CAPABILITY_VERSION_3 = 0x20080522
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def _words(args: tuple[object, ...]) -> list[object]:
+    # The functions are variadic: a plain int would leave the upper half of its register undefined.
+    return [ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args]
+
+
+def syscall(*args: object) -> int:
+    return _checked(_syscall(*_words(args)))
+
+
+def _control(option: int, first: int, second: object = 0) -> None:
+    _checked(_prctl(*_words((option, first, second, 0, 0))))
+
+
+def drop_privileges() -> None:
+    """Give up every capability, for good. Root is then a user like any other."""
+    _control(_PR_SET_NO_NEW_PRIVS, 1)
+    _checked(_capset(ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0)), bytes(24)))
+
+
+def die_with(parent: int) -> None:
+    _control(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:  # it died before the line above
+        os._exit(1)
+
+
+def load_filter(program: bytes) -> None:
+    _control(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(_Program(len(program) // 8, program)))
+
+
+def cpu_clock(pid: int) -> int:
+    """The id of another process's CPU clock, as `clock_getcpuclockid` makes it."""
+    return (~pid << 3) | 2
