@@ -52,6 +52,15 @@ def find_assignment(name_or_path: str | Path) -> Assignment:
     return load_assignment(folder)
 
 
+def find_assignments(name_or_path: str | Path) -> list[Assignment]:
+    """Those of a course, or the one that is named."""
+    if _folder_with(COURSE_FILE, name_or_path) or not (
+        "/" in str(name_or_path) or _folder_with(ASSIGNMENT_FILE, name_or_path)
+    ):
+        return list(find_course(name_or_path).assignments.values())
+    return [find_assignment(name_or_path)]
+
+
 def _roots() -> tuple[Path, Path]:
     return Path.cwd(), bundled_root()
 

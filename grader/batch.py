@@ -1,0 +1,97 @@
+"""Spreads work for the judge over processes, with no server: a folder of uploads, or a course to verify."""
+
+import functools
+import multiprocessing
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from grader.course.assignment import Assignment
+from grader.intake.disk import files_at
+from grader.judge.judge import Judge
+from grader.judge.report import Report
+from grader.judge.suite import load_suite
+from grader.judge.verify import verify
+from grader.refusal import Refusal
+from grader.text import printable
+from sandbox import kernel
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def grade_folder(
+    assignment: Assignment, folder: Path, *, seed: int, jobs: int | None
+) -> Iterator[tuple[str, Report, str | None]]:
+    """Each student's name and report, and the reason if the upload was refused."""
+    load_suite(assignment)  # a broken assignment is refused once, not for each student
+    entries = _entries(folder)
+    results = _in_parallel(functools.partial(_grade, assignment, seed), list(entries.values()), jobs)
+    for student, (report, refusal) in zip(entries, results, strict=True):
+        yield student, report, refusal
+
+
+def verify_all(
+    assignments: Sequence[Assignment], *, seeds: int, jobs: int | None
+) -> Iterator[tuple[Assignment, str, list[str]]]:
+    """Each assignment with a summary of what was tried, and its problems."""
+    results = _in_parallel(functools.partial(_verify, seeds), assignments, jobs)
+    for assignment, (summary, problems) in zip(assignments, results, strict=True):
+        yield assignment, summary, problems
+
+
+def _entries(folder: Path) -> dict[str, Path]:
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    except OSError as error:
+        raise Refusal(f"Cannot list {folder}: {error.strerror}.") from None
+    if not paths:
+        raise Refusal(f"{folder} is empty; put a folder, a file or an archive in it for each student.")
+    names = {path: path.name if path.is_dir() else re.sub(r"(\.tar)?\.\w+$", "", path.name) for path in paths}
+    uses = Counter(names.values())
+    return {name if uses[name] == 1 else path.name: path for path, name in names.items()}
+
+
+def _in_parallel(work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None) -> Iterator[Result]:
+    count = max(1, min(jobs or len(os.sched_getaffinity(0)), len(items)))
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_process, (os.getpid(),))
+    try:
+        yield from pool.map(work, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_process(parent: int) -> None:
+    kernel.die_with(parent)
+    sys.stdout = sys.stderr  # a teacher's prints would spoil the JSON
+
+
+@functools.cache
+def _judge() -> Judge:
+    """This process's own. Its sandbox ends by itself when the process does."""
+    return Judge()
+
+
+def _grade(assignment: Assignment, seed: int, entry: Path) -> tuple[Report, str | None]:
+    suite = load_suite(assignment)
+    _judge().prepare(suite, seed)
+    try:
+        upload = suite.read(files_at(entry))
+    except Refusal as refusal:
+        return Report(assignment=assignment.name, passed=False, checks=[]), printable(str(refusal))
+    return _judge().grade(suite, upload, seed).for_student(), None
+
+
+def _verify(seeds: int, assignment: Assignment) -> tuple[str, list[str]]:
+    _judge().start(assignment)
+    try:
+        suite = load_suite(assignment)
+        summary = f"{len(suite.checks)} checks, {len(suite.mistakes)} mistakes, {seeds} seeds"
+    except Refusal as refusal:
+        return "cannot be loaded", [str(refusal)]
+    return summary, list(verify(_judge().sandbox(assignment), suite, range(seeds)))

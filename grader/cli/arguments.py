@@ -1,0 +1,12 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+AssignmentName = Annotated[
+    str, typer.Argument(help="A name such as rpz/bayes, or the path of an assignment.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Seed = Annotated[int, typer.Option(help="The seed of the hidden inputs.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="How many processes.", show_default="one per core")]

@@ -1,0 +1,28 @@
+"""Applies a mistake to the source of the reference."""
+
+import ast
+
+from grader.judge.check import Mistake
+
+
+def definitions(source: str) -> dict[str, ast.FunctionDef | ast.ClassDef]:
+    return {
+        node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef | ast.ClassDef)
+    }
+
+
+def apply_edits(source: str, mistake: Mistake) -> str:
+    """Each text must stand once in the mistake's function or, failing that, once in the whole file."""
+    node = definitions(source)[mistake.function]
+    lines = source.split("\n")
+    start = len("\n".join(lines[: node.lineno - 1]))
+    end = len("\n".join(lines[: node.end_lineno])) + 1
+    places = []
+    for old, new in mistake.edits.items():
+        span = (start, end) if old in source[start:end] else (0, len(source))
+        if (count := source.count(old, *span)) != 1:
+            raise ValueError(f"{old!r} stands {count} times in the reference; quote a text that stands once")
+        places.append((source.index(old, *span), old, new))
+    for index, old, new in sorted(places, reverse=True):
+        source = source[:index] + new + source[index + len(old) :]
+    return source

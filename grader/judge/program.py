@@ -1,0 +1,87 @@
+"""An upload, running in the sandbox."""
+
+import contextlib
+import time
+from collections.abc import Sequence
+from typing import Self
+
+from grader.intake.upload import Upload
+from grader.judge.suite import Suite
+from grader.judge.trial import Absent, Unloadable
+from sandbox import requests
+from sandbox.child import Child
+from sandbox.facts import Cause, Limits, Outcome, Returned, Stopped
+from sandbox.host import Sandbox
+
+IMPORT_ALLOWANCE = 3  # times a call's limits, for packages that are not preloaded
+_UPLOAD_ALLOWANCE = 20  # times a call's wall limit, for all calls together
+OUT_OF_TIME = Stopped(Cause.WALL, "the upload as a whole")
+
+
+class Program:
+    """Replaces its child when that has stopped, and never puts a public input to one that has seen a
+    hidden one. So whatever comes back from a public input is safe to show."""
+
+    def __init__(self, sandbox: Sandbox, suite: Suite, upload: Upload) -> None:
+        self.sandbox, self.suite, self.upload = sandbox, suite, upload
+        self._limits = Limits(**suite.assignment.limits.model_dump())
+        self._until = time.monotonic() + self._limits.wall_seconds * _UPLOAD_ALLOWANCE
+        self._lifetime = contextlib.ExitStack()
+        self._child: Child | None = None
+        self._saw_hidden = False
+        self._defined: dict[str, list[object]] = {}  # by file, in the present child
+        self._unloadable: dict[str, Unloadable] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._lifetime.close()
+
+    def begin(self, function: str, *, hidden: bool) -> Absent | Unloadable | Stopped | None:
+        """Get ready to call the function, or say why it cannot be called."""
+        if (file := self.upload.homes.get(function)) is None:
+            return Absent(function, file_uploaded=False)
+        if self._child and (not self._child.running or (self._saw_hidden and not hidden)):
+            self._lifetime.close()
+            self._child = None
+        if file in self._unloadable:
+            return self._unloadable[file]
+        if time.monotonic() > self._until:
+            return OUT_OF_TIME
+        if self._child is None:
+            child = self.sandbox.child(self.upload.files, memory_mb=self._limits.memory_mb)
+            self._child, self._saw_hidden, self._defined = self._lifetime.enter_context(child), False, {}
+        if file not in self._defined and (failure := self._load(self._child, file)):
+            if not self._saw_hidden:
+                self._unloadable[file] = failure
+            return failure
+        self._saw_hidden |= hidden
+        return None if function in self._defined[file] else Absent(function, file_uploaded=True)
+
+    def ask(self, questions: Sequence[bytes]) -> list[Outcome]:
+        assert self._child, "begin() comes first"
+        outcomes = self._child.ask(questions, self._limits, self._until)
+        if isinstance(outcomes[-1], Stopped) and time.monotonic() > self._until:
+            outcomes[-1] = OUT_OF_TIME
+        return outcomes
+
+    def take_output(self) -> str:
+        return self._child.take_output() if self._child else ""
+
+    def _load(self, child: Child, file: str) -> Unloadable | None:
+        aliases = self.suite.assignment.aliases
+        names = {
+            name: [name, *aliases.get(name, ())] for name, home in self.upload.homes.items() if home == file
+        }
+        limits = Limits(
+            cpu_seconds=self._limits.cpu_seconds * IMPORT_ALLOWANCE,
+            wall_seconds=self._limits.wall_seconds * IMPORT_ALLOWANCE,
+            output_mb=self._limits.output_mb,
+        )
+        [outcome] = child.ask([requests.load(file, names)], limits, self._until)
+        if not isinstance(outcome, Returned):
+            return Unloadable(file, outcome)
+        found = outcome.value if isinstance(outcome.value, list) else []
+        self._defined[file] = [name for name in found if isinstance(name, str)]
+        return None
