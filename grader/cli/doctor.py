@@ -15,12 +15,7 @@ def doctor() -> None:
     """Try the sandbox's walls, the database and the broker."""
     from sandbox.doctor import try_walls
 
-    from sandbox.errors import SandboxError
-
-    try:
-        findings = [(wall.name, wall.ok, wall.detail) for wall in try_walls()]
-    except SandboxError as error:
-        findings = [("sandbox", False, str(error))]
+    findings = [(wall.name, wall.ok, wall.detail) for wall in try_walls()]
     findings += [_tried("database", _database), _tried("broker", _broker)]
     width = max(len(name) for name, _, _ in findings)
     for name, ok, detail in findings:

@@ -56,7 +56,7 @@ def enrol(
         term = find_term(db, course)
         people.lock_enrolments(db, term.id)
         enrolled = [
-            people.enrol(db, term, username, role=role and Role(role), name=name, lab_group=group)
+            people.enrol(db, term, username, role=Role(role) if role else None, name=name, lab_group=group)
             for username in dict.fromkeys(map(people.plain_username, usernames))
         ]
         rescore(db, term.id, [one.id for one in enrolled])

@@ -57,7 +57,8 @@ def demo(port: Port = 8000) -> None:
     from tempfile import TemporaryDirectory
 
     from grader.demo.term import populate
-    from grader.jobs.readiness import judging
+    from grader.jobs.readiness import require_sandbox, secret_paths
+    from grader.judge.judge import Judge
     from grader.settings import Settings
     from grader.store.database import open_database
     from grader.web import server
@@ -69,8 +70,9 @@ def demo(port: Port = 8000) -> None:
     with TemporaryDirectory(prefix="grader-demo-") as folder:
         settings = Settings(data_dir=Path(folder), database_url=None, broker_url=None, workers=2)
         database = open_database(settings)
+        require_sandbox(database, settings)
         print("Grading the class's uploads…", flush=True)
-        with judging(database, settings) as judge, database.writing() as db:
+        with Judge(protected=secret_paths(database, settings)) as judge, database.writing() as db:
             populate(db, judge)
         app = create_app(database, settings)
         add_demo(app)

@@ -136,7 +136,7 @@ def describe(rules: Rules, key: MarkKey, value: Value | None) -> str | None:
 
 
 def _value_of(mark: Mark | None) -> Value | None:
-    return mark and Value(mark.points, mark.passed, mark.shown_on, mark.until)
+    return Value(mark.points, mark.passed, mark.shown_on, mark.until) if mark else None
 
 
 def _conflict(rules: Rules, key: MarkKey, mark: Mark | None) -> Conflict:

@@ -72,7 +72,7 @@ class Broker:
 
     def _listen(self) -> None:
         while not self._closed.is_set():
-            with suppress(RedisError), self._redis.pubsub(ignore_subscribe_messages=True) as channel:  # type: ignore[no-untyped-call]
+            with suppress(RedisError), self._redis.pubsub(ignore_subscribe_messages=True) as channel:
                 channel.subscribe(RESULTS)
                 while not self._closed.is_set():
                     if (message := channel.get_message(timeout=1)) and message["data"].isdigit():

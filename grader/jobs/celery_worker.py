@@ -56,7 +56,7 @@ def run_worker(settings: Settings, broker_url: str) -> int:
 
     app.task(name=broker.TASK)(work)
     worker_process_init.connect(lambda **_: own_worker().warm_up(), weak=False)
-    worker_process_shutdown.connect(lambda **_: worker and worker.close(), weak=False)
+    worker_process_shutdown.connect(lambda **_: worker.close() if worker else None, weak=False)
     celery = app.Worker(
         hostname=f"grader-{os.getpid()}@{socket.gethostname()}",
         concurrency=settings.workers,

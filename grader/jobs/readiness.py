@@ -1,27 +1,24 @@
 """Whether this machine can grade."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from grader.judge.judge import Judge
 from grader.refusal import Refusal
 from grader.settings import Settings
 from grader.store.database import Database
 from sandbox.errors import SandboxError
+from sandbox.host import Sandbox
 
 
-@contextmanager
-def judging(database: Database, settings: Settings) -> Iterator[Judge]:
-    """A judge whose sandbox cannot read the database, or a Refusal that says why there is none."""
-    protected = [settings.data_dir, *([Path(str(database.url.database))] if database.is_sqlite else [])]
-    try:
-        with Judge(protected=protected) as judge:
-            yield judge
-    except SandboxError as error:
-        raise Refusal(str(error)) from None
+def secret_paths(database: Database, settings: Settings) -> list[Path]:
+    return [settings.data_dir, *([Path(str(database.url.database))] if database.is_sqlite else [])]
 
 
 def require_sandbox(database: Database, settings: Settings) -> None:
-    with judging(database, settings):
-        pass
+    """Refuses, saying why, unless a child can be walled in here and kept from the data."""
+    try:
+        with Sandbox([]) as sandbox:
+            sandbox.protect(secret_paths(database, settings))
+            with sandbox.child({}, memory_mb=64):
+                pass
+    except SandboxError as error:
+        raise Refusal(str(error)) from None

@@ -14,7 +14,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from grader.accounts.people import lock_enrolments
 from grader.jobs import queue
-from grader.jobs.readiness import judging
+from grader.jobs.readiness import secret_paths
+from grader.judge.judge import Judge
 from grader.judge.report import Report
 from grader.refusal import Refusal
 from grader.scores import rescore
@@ -42,7 +43,7 @@ class Worker:
         self._held: queue.Claim | None = None
         self._closed = Event()
         self._sandbox = ExitStack()
-        self._judge = self._sandbox.enter_context(judging(self._database, settings))
+        self._judge = self._sandbox.enter_context(Judge(protected=secret_paths(self._database, settings)))
         Thread(target=self._keep_lease, name="lease", daemon=True).start()
 
     def close(self) -> None:

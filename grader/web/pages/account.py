@@ -42,7 +42,7 @@ def sign_in(
     try:
         user = authenticate(site.database, username, password)
     except Refusal as refusal:
-        status = 429 if isinstance(refusal, Throttled) else 401
+        status = 429 if isinstance(refusal, Throttled) else 400
         return page(request, "sign_in.html", status, target=target, username=username, problem=str(refusal))
     return signed_in_as(request, site, user, target)
 

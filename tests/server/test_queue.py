@@ -1,0 +1,144 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+import time_machine
+
+from grader.jobs import queue
+from grader.regrade.runs import Selection, start_regrade
+from grader.store.columns import now
+from grader.store.models import RunState
+from grader.submissions.history import troubled
+from grader.terms import current_fingerprints, declare_current
+from tests.server.classroom import report_of
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(now()) as traveller:
+        yield traveller
+
+
+def claim(room):
+    with room.database.writing() as db:
+        return queue.claim(db, "test")
+
+
+def finish(room, held, share=1):
+    with room.database.writing() as db:
+        return queue.finish(db, held, report_of(share), "checks")
+
+
+def let_lease_run_out(room, clock):
+    clock.shift(queue.LEASE + timedelta(seconds=1))
+    with room.database.writing() as db:
+        queue.sweep(db)
+    clock.shift(queue.PAUSE)
+
+
+def order_of_grading(room):
+    order = []
+    while held := claim(room):
+        finish(room, held)
+        order.append(held.submission_id)
+    return order
+
+
+def test_students_take_turns(room):
+    flooder, second, third = (room.person() for _ in range(3))
+    flood = [room.upload(flooder) for _ in range(3)]
+    others = [room.upload(second), room.upload(third)]
+    assert order_of_grading(room) == [flood[0], *others, *flood[1:]]
+
+
+def test_one_student_holds_one_worker_at_most(room):
+    student = room.person()
+    room.upload(student), room.upload(student)
+    assert claim(room)
+    assert claim(room) is None
+
+
+def test_an_upload_goes_before_a_waiting_regrade(room):
+    old = room.upload(room.person())
+    order_of_grading(room)
+    start_regrade(room.database, room.term, Selection())
+    live = room.upload(room.person())
+    assert order_of_grading(room) == [live, old]
+
+
+def test_workers_that_race_never_share_a_run(room):
+    uploads = [room.upload(room.person()) for _ in range(12)]
+    with ThreadPoolExecutor(4) as threads:
+        orders = list(threads.map(lambda _: order_of_grading(room), range(4)))
+    assert sorted(one for order in orders for one in order) == uploads
+
+
+def test_a_silent_workers_run_is_graded_again_and_recorded_once(room, clock):
+    upload = room.upload(room.person())
+    silent = claim(room)
+    let_lease_run_out(room, clock)
+    assert finish(room, claim(room), share=1)
+    assert not finish(room, silent, share=0)
+    assert room.run_of(upload).passed
+
+
+def test_a_renewed_lease_is_kept(room, clock):
+    room.upload(room.person())
+    held = claim(room)
+    for _ in range(3):
+        clock.shift(queue.LEASE / 2)
+        with room.database.writing() as db:
+            queue.renew(db, held)
+            queue.sweep(db)
+    assert finish(room, held)
+
+
+def test_a_run_that_kills_every_worker_ends_as_an_error_for_staff_not_a_zero(room, clock):
+    student = room.person()
+    upload = room.upload(student)
+    for _ in range(queue.MAX_ATTEMPTS):
+        assert claim(room)
+        let_lease_run_out(room, clock)
+    assert claim(room) is None
+    run = room.run_of(upload)
+    assert (run.state, run.verdict, room.score(student)) == (RunState.FAILED, None, None)
+
+    with room.database.writing() as db:
+        assert [one.id for one in troubled(db, room.term.id)] == [upload]
+        queue.retry(db, run.id)
+    assert order_of_grading(room) == [upload]
+
+
+def test_a_worker_with_other_checks_leaves_the_run_for_one_that_has_the_current(room, worker, clock):
+    student = room.person()
+    upload = room.upload(student)
+    with room.database.writing() as db:
+        ours = current_fingerprints(db, room.term.id)["bayes"]
+        declare_current(db, room.term.id, "bayes", "newer")
+    worker.grade_next()
+    run = room.run_of(upload)
+    assert (run.state, run.attempts, run.verdict) == (RunState.QUEUED, 0, None)
+
+    with room.database.writing() as db:
+        declare_current(db, room.term.id, "bayes", ours)
+    clock.shift(queue.PAUSE)
+    worker.work()
+    assert room.run_of(upload).fingerprint == ours
+    assert room.score(student).total == Decimal("1.3")
+
+
+def test_an_upload_is_kept_while_the_checks_are_broken(room, worker, clock):
+    student, files, checks = room.person(), room.sample("right"), room.folder / "bayes/checks.py"
+    room.upload(room.person())
+    worker.work()
+    working = checks.read_text()
+    checks.write_text("def broken(")
+    upload = room.upload(student, files)
+    worker.grade_next()
+    assert "checks.py" in room.run_of(upload).trouble
+
+    checks.write_text(working)
+    clock.shift(timedelta(days=30))
+    worker.work()
+    assert room.score(student).total == Decimal("1.3")

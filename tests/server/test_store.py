@@ -1,0 +1,53 @@
+from datetime import UTC, datetime, timedelta, timezone
+from decimal import Decimal
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select, text
+
+from grader.refusal import Refusal
+from grader.settings import Settings
+from grader.store.database import open_database
+from grader.store.models import Base, Submission
+from grader.submissions.accept import HandIn, store
+from tests.server.services import free_port
+
+
+def test_migrations_make_exactly_the_tables_of_the_models(database):
+    database.migrate()
+    with database.reading() as db:
+        assert compare_metadata(MigrationContext.configure(db.connection()), Base.metadata) == []
+
+
+def test_times_numbers_and_awkward_text_come_back_as_stored(room):
+    at = datetime(2030, 3, 31, 1, 59, 59, 999_999, timezone(timedelta(hours=1)))
+    student = room.person()
+    with room.database.writing() as db:
+        store(db, student, "bayes", HandIn([], at, "form", Decimal("0.10"), "a\0b\ud800ž"), None)
+    with room.database.reading() as db:
+        row = db.execute(select(Submission.uploaded_at, Submission.hours, Submission.llm_log)).one()
+    assert row == (at, Decimal("0.1"), "a\\x00b\\ud800ž")
+    assert row.uploaded_at.tzinfo is UTC
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_sqlite_commits_reach_the_disk_and_only_its_owner_reads_it(database, settings):
+    with database.reading() as db:
+        pragmas = [
+            db.scalar(text(f"PRAGMA {name}")) for name in ("journal_mode", "synchronous", "foreign_keys")
+        ]
+    assert pragmas == ["wal", 2, 1]
+    assert all(file.stat().st_mode & 0o077 == 0 for file in settings.data_dir.iterdir())
+
+
+def test_an_unreachable_database_is_refused_without_its_password():
+    with pytest.raises(Refusal, match="cannot be used") as refusal:
+        open_database(Settings(database_url=f"postgresql://grader:hunter2@127.0.0.1:{free_port()}/grader"))
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("url", ["grades.db", "mysql://localhost/grader", "sqlite://"])
+def test_another_kind_of_database_is_refused(url):
+    with pytest.raises(Refusal, match="GRADER_DATABASE_URL must be"):
+        open_database(Settings(database_url=url))
