@@ -1,7 +1,6 @@
 """The host's end of one child: sends requests, and enforces the limits from outside."""
 
 import contextlib
-import math
 import mmap
 import os
 import resource
@@ -16,11 +15,12 @@ import msgspec
 
 from sandbox import codec, kernel, scratch
 from sandbox.errors import SandboxError
-from sandbox.facts import Cause, Limits, Outcome, Raised, Returned, Stopped
+from sandbox.facts import Budget, Cause, Limits, Outcome, Raised, Returned, Stopped
 
 _LOOK_EVERY = 0.01  # seconds
 _KEPT_OUTPUT = 8192
 _CHUNK = 2**18
+_SMALL_RESULT = 2**20
 
 
 class Child:
@@ -60,16 +60,13 @@ class Child:
         resource.prlimit(self.pid, resource.RLIMIT_AS, (address_space, address_space))
         self._next_look = time.monotonic() + _LOOK_EVERY
 
-    def ask(self, requests: Sequence[bytes], limits: Limits, until: float = math.inf) -> list[Outcome]:
-        """Send the requests together. There is an outcome for each, unless the last is `Stopped`.
-
-        The limits are for each request; `until`, on the monotonic clock, ends them all.
-        """
+    def ask(self, requests: Sequence[bytes], limits: Limits, budget: Budget | None = None) -> list[Outcome]:
+        """Send the requests together. There is an outcome for each, unless the last is `Stopped`."""
         outcomes: list[Outcome] = []
         self._unsent = memoryview(b"".join(requests))
         try:
             while self.running and len(outcomes) < len(requests):
-                outcomes.append(self._await_reply(limits, until))
+                outcomes.append(self._await_reply(limits, budget or Budget()))
                 if isinstance(outcomes[-1], Stopped):
                     self.kill()
         except OSError as error:
@@ -99,8 +96,8 @@ class Child:
         os.close(self._pidfd)
         scratch.remove(self.folder)
 
-    def _await_reply(self, limits: Limits, until: float) -> Outcome:
-        deadline = min(time.monotonic() + limits.wall_seconds, until)
+    def _await_reply(self, limits: Limits, budget: Budget) -> Outcome:
+        deadline = min(time.monotonic() + limits.wall_seconds, budget.until)
         cpu_deadline = self._cpu() + limits.cpu_seconds
         max_bytes = limits.output_mb * 2**20
         max_printed = self._printed + max_bytes
@@ -108,12 +105,13 @@ class Child:
             if self._printed > max_printed:
                 return Stopped(Cause.PRINTED)
             if len(self._received) >= codec.HEADER.size:
-                size = codec.frame_size(self._received)
-                if size > max_bytes:
+                size, held = codec.frame_size(self._received), codec.decoded_size(self._received)
+                if size > max_bytes or held > max(budget.memory, _SMALL_RESULT):
                     return Stopped(Cause.RESULT)
                 if size <= len(self._received):
                     frame = self._received[:size]
                     del self._received[:size]
+                    budget.memory -= held
                     return _interpret(frame)
             if (now := time.monotonic()) >= self._next_look:
                 self._next_look = now + _LOOK_EVERY

@@ -108,6 +108,12 @@ def frame_size(start: bytes | bytearray) -> int:
     return HEADER.size + sum(map(int, HEADER.unpack_from(start)))
 
 
+def decoded_size(frame: bytes | bytearray) -> int:
+    """About the most memory that its value can take: a byte of structure may become a Python object."""
+    structure, arrays = HEADER.unpack_from(frame)
+    return int(64 * structure + arrays)
+
+
 def decode(frame: bytes | bytearray, fetch: Callable[[Handle], object] = lambda handle: handle) -> Any:
     """The value in a frame, with arrays fresh and writable. `fetch` is given each handle."""
     if len(frame) < HEADER.size or frame_size(frame) != len(frame):

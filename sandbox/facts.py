@@ -1,5 +1,6 @@
 """What a call may use, and how it can end."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -14,6 +15,14 @@ class Limits:
     wall_seconds: float = 6.0
     memory_mb: int = 512
     output_mb: int = 4  # printed, and again returned
+
+
+@dataclass
+class Budget:
+    """For all calls of a job together, in however many children."""
+
+    until: float = math.inf  # on the monotonic clock
+    memory: float = math.inf  # bytes that results may still take up in the host; small ones always may
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,8 @@
 """Commands for those who write assignments."""
 
+import contextlib
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +16,30 @@ commands = typer.Typer()
 
 
 @commands.command()
+def new(
+    name: Annotated[str, typer.Argument(help="COURSE, or COURSE/ASSIGNMENT.")],
+    original: Annotated[
+        str | None, typer.Option("--from", help="A course to copy, bundled or by path.")
+    ] = None,
+) -> None:
+    """Start a course or an assignment in the current folder."""
+    from grader.course.catalog import find_course
+    from grader.course.starter import start_assignment, start_course
+
+    course, _, slug = name.rstrip("/").partition("/")
+    if slug and original:
+        raise Refusal("--from copies a whole course; name just the new course.")
+    today = datetime.now().astimezone().date()
+    with _writing():
+        if slug:
+            written = start_assignment(Path(), course, slug, today)
+        else:
+            written = start_course(Path(), course, today, copy_of=find_course(original) if original else None)
+    for path in written:
+        typer.echo(path)
+
+
+@commands.command()
 def template(assignment: AssignmentName, folder: Path) -> None:
     """Write the students' template, with the public examples as a test."""
     from grader.course.catalog import find_assignment
@@ -22,7 +49,7 @@ def template(assignment: AssignmentName, folder: Path) -> None:
     files = {
         folder / name: text for name, text in template_files(load_suite(find_assignment(assignment))).items()
     }
-    try:
+    with _writing():
         for path, text in files.items():
             if path.exists() and path.read_bytes() != text.encode():
                 raise Refusal(f"{path} exists and may hold someone's work; move it or choose another folder.")
@@ -30,8 +57,6 @@ def template(assignment: AssignmentName, folder: Path) -> None:
         for path, text in files.items():
             path.write_bytes(text.encode())
             typer.echo(path)
-    except OSError as error:
-        raise Refusal(f"Cannot write {error.filename}: {error.strerror}.") from None
 
 
 @commands.command()
@@ -51,4 +76,12 @@ def verify(
         typer.echo(f"{mark} {assignment.name}: {summary}")
         for problem in problems:
             typer.echo(f"    {printable(problem)}")
-    raise typer.Exit(1 if not sound else 0)
+    raise typer.Exit(0 if sound else 1)
+
+
+@contextlib.contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(f"Cannot write {error.filename}: {error.strerror}.") from None

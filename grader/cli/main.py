@@ -8,6 +8,7 @@ import typer
 from grader.cli import authoring, doctor, grading, people, points, regrade, service
 from grader.refusal import Refusal
 from grader.text import printable
+from sandbox.errors import SandboxError
 
 app = typer.Typer(
     help="Grade numerical Python assignments.",
@@ -29,6 +30,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="grader")
-    except Refusal as refusal:
+    except (Refusal, SandboxError) as refusal:
         print(printable(str(refusal)).replace("\n", " "), file=sys.stderr)
         sys.exit(2)

@@ -21,11 +21,8 @@ def print_report(report: Report) -> None:
         )
         typer.echo(f"{mark} {check.name}{'' if check.required else ' (optional)'}")
         # One bug often fails several checks, and one full account of it is enough.
-        cause = (
-            (check.mistake, "") if check.mistake else (check.message, check.example and check.example.snippet)
-        )
-        if check.message and cause not in told:
-            told.add(cause)  # type: ignore[arg-type]
+        if check.message and (cause := (check.function, check.mistake or check.message)) not in told:
+            told.add(cause)
             typer.echo(textwrap.indent("\n\n".join(_paragraphs(check)), "    ") + "\n")
     typer.secho(f"{report.assignment}: {summary(report)}", bold=True)
 
@@ -38,7 +35,7 @@ def summary(report: Report) -> str:
 
 def _paragraphs(check: CheckResult) -> list[str]:
     example = check.example or Evidence()
-    paragraphs = [textwrap.fill(paragraph, 100) for paragraph in check.message.split("\n\n")]
+    paragraphs = [check.message]
     places = example.traceback or ([check.location] if check.location else [])
     paragraphs += ["\n".join(f"{place.label}\n    {place.code}" for place in places)]
     if example.grid:

@@ -102,4 +102,7 @@ def expect_equal(
 def expect_form(value: Any, form: Any) -> Any:
     """The value with float arrays where the form has `array(...)`, so that it is safe to compute with."""
     trial = current_trial.get()
-    return conform(value, form, trial.path_of(value) or "result", trial.remember)
+    path = trial.path_of(value) or "result"
+    formed = conform(value, form, path)
+    trial.results.append((formed, path))
+    return formed

@@ -47,9 +47,10 @@ def differences(actual: Any, expected: Any, likeness: Likeness, path: str = "res
         ):
             yield differs(wrong_kind.format(describe(actual), describe(expected)))
         elif (wrong := mismatches(given, right, likeness)).any():
-            count = f"has {wrong.sum()} wrong of its {wrong.size} values."
             problem = (
-                count if wrong.size > 1 else f"is {given.item():.10g}, but should be {right.item():.10g}."
+                f"has wrong values: {wrong.sum()} of {wrong.size}."
+                if wrong.size > 1
+                else f"is {given.item():.10g}, but should be {right.item():.10g}."
             )
             yield Difference(path, f"{path} {problem}", given, right, wrong)
         elif likeness.dtypes and given.dtype != right.dtype:
@@ -119,7 +120,8 @@ def is_sequence(value: Any) -> bool:
 
 
 def item_path(path: str, key: object) -> str:
-    return f'{path}["{key}"]' if isinstance(key, str) and key.isidentifier() else f"{path}[{key!r}]"
+    label = f'"{key}"' if isinstance(key, str) and key.isidentifier() else repr(key)
+    return f"{path}[{label}]"[:200]
 
 
 def describe(value: Any) -> str:

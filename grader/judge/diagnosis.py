@@ -58,9 +58,10 @@ def diagnose(failures: Sequence[Trial], lengths: Sequence[dict[str, int]]) -> st
         if swap := _swapped_parts(by_path):
             return swap
         for path in by_path[0]:
-            if all(path in found for found in by_path):
-                if finding := next(_findings([found[path] for found in by_path], lengths), None):
-                    return f"{path} {finding}" + ("" if finding.endswith("?") else ".")
+            if not all(path in found for found in by_path):
+                continue
+            for finding in _findings([found[path] for found in by_path], lengths):
+                return f"{path} {finding}" + ("" if finding.endswith("?") else ".")
     return None
 
 
@@ -77,11 +78,9 @@ def _real(value: Any) -> Array | None:
 
 def _swapped_parts(by_path: list[dict[str, Difference]]) -> str | None:
     def holds(found: dict[str, Difference], here: str, there: str) -> bool:
-        actual, expected = (
-            (_real(found[here].actual), _real(found[there].expected))
-            if {here, there} <= found.keys()
-            else (None, None)
-        )
+        if here not in found or there not in found:
+            return False
+        actual, expected = _real(found[here].actual), _real(found[there].expected)
         return actual is not None and expected is not None and _same(actual, expected)
 
     paths = list(by_path[0])[:8]
@@ -243,7 +242,7 @@ def _places(wrong: list[Array]) -> Iterator[str]:
     if len({mask.ndim for mask in wrong}) > 1 or wrong[0].ndim not in (1, 2):
         return
     for axis, unit in enumerate(["entry"] if wrong[0].ndim == 1 else ["row", "column"]):
-        lines = [mask if mask.ndim == 1 else mask.any(axis=1 - axis) for mask in wrong]
+        lines = [np.asarray(mask.any(axis=1 - axis)) if mask.ndim == 2 else mask for mask in wrong]
         if len(lines) < 2 or max(map(len, lines)) < 2:
             continue
         if not any(line[1:].any() for line in lines):

@@ -8,6 +8,7 @@ from grader.judge.compare import Array, Difference, describe
 from grader.judge.report import Grid
 from grader.judge.student import Remote
 from grader.text import printable
+from sandbox.codec import Handle
 
 _MAX_TEXT = 1500
 _TABLE = (12, 8)  # rows and columns; a larger array is drawn
@@ -25,11 +26,13 @@ def _preview(value: Any, depth: int) -> str:
         return np.array2string(value, precision=8, threshold=60, max_line_width=100, separator=", ")
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, Handle):
+        return f"<an object of type {value.kind}>"
     if isinstance(value, Remote) or callable(value):
         return f"<{describe(value)}>"
     if not isinstance(value, dict | list | tuple | np.ndarray):
         return f"{value!r:.200}"
-    if depth == 0 or len(np.shape(value) if isinstance(value, np.ndarray) else "1") == 0:
+    if depth == 0 or (isinstance(value, np.ndarray) and value.ndim == 0):
         return "…"
     if isinstance(value, dict):
         items = [f"{key!r:.60}: {_preview(value[key], depth - 1)}" for key in list(value)[:10]]

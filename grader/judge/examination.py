@@ -39,6 +39,7 @@ def examine(program: Program, checks: Sequence[Check], seed: int, *, search: boo
             cases = [case for case in cases if case.size != finding.check.large]
         finding.hidden = next(iter(failed(try_cases(program, finding.check, cases))), None)
     for finding in promising:
-        if finding.hidden and search and suite.assignment.counterexamples:
+        small_enough = finding.hidden and finding.hidden.case.size != finding.check.large
+        if small_enough and search and suite.assignment.counterexamples:
             finding.searched = find_counterexample(program, finding.check)
     return findings

@@ -5,7 +5,8 @@ import functools
 import inspect
 import re
 import textwrap
-from typing import Any
+import threading
+from collections.abc import Sequence
 
 from grader.judge import compare
 from grader.judge.cases import Case
@@ -19,6 +20,7 @@ from sandbox.server import Server
 
 TEST_FILE = "test_examples.py"
 _MAX_CHARACTERS = 20_000  # of one example
+_generators = threading.Lock()  # numpy's global one is seeded here, and the site calls from many threads
 
 _HEAD = '''"""The public examples of {title}. Run `python {file}` beside your solution.
 
@@ -47,7 +49,7 @@ class _Reference:
     def begin(self, function: str, *, hidden: bool) -> None:
         return None
 
-    def ask(self, questions: list[bytes]) -> list[Outcome]:
+    def ask(self, questions: Sequence[bytes]) -> list[Outcome]:
         return [Returned(codec.decode(self._server.answer(question))[1]) for question in questions]
 
     def take_output(self) -> str:
@@ -56,7 +58,8 @@ class _Reference:
 
 @functools.lru_cache(maxsize=64)
 def examples_test(suite: Suite) -> str:
-    methods = {check: _method(suite, check) for check in suite.checks}
+    with _generators:
+        methods = {check: _method(suite, check) for check in suite.checks}
     left_out = ",\nand properties of results that may rightly differ from the reference's"
     head = _HEAD.format(
         title=suite.assignment.name, file=TEST_FILE, left_out="" if all(methods.values()) else left_out
@@ -78,8 +81,7 @@ def _method(suite: Suite, check: Check) -> str:
 
 def _example(suite: Suite, check: Check, case: Case) -> str:
     """Nothing, if the check tests properties: then the reference's answer is not the only right one."""
-    program: Any = _Reference(suite)
-    [trial] = try_cases(program, check, [case])
+    [trial] = try_cases(_Reference(suite), check, [case])
     if trial.tests_properties or not trial.comparisons:
         return ""
     lines = statements(suite, trial)

@@ -1,5 +1,7 @@
 """Turns a finding into a result. What a student reads is made from public trials alone."""
 
+from typing import Any
+
 import numpy as np
 
 from grader.intake.upload import Upload
@@ -11,7 +13,7 @@ from grader.judge.examination import Finding
 from grader.judge.report import CheckResult, Evidence, Location, Verdict
 from grader.judge.snippet import named_arguments, snippet
 from grader.judge.suite import Suite
-from grader.judge.trial import Trial, Unloadable, Wrong
+from grader.judge.trial import Trial, Unloadable, Wrong, rebuild
 from grader.text import printable
 from sandbox.facts import Raised
 
@@ -93,8 +95,14 @@ def _evidence(suite: Suite, upload: Upload, function: str, trial: Trial) -> Evid
 
 
 def _is_small(trial: Trial) -> bool:
-    arrays = (arg for step in trial.steps for arg in step.args or () if isinstance(arg, np.ndarray))
-    return sum(array.size for array in arrays) <= _MAX_SNIPPET_VALUES
+    sizes = []
+
+    def measure(part: Any, path: str) -> Any:
+        sizes.append(part.size if isinstance(part, np.ndarray) else 1)
+        return part
+
+    rebuild([step.args for step in trial.steps], measure)
+    return sum(sizes) <= _MAX_SNIPPET_VALUES
 
 
 def _locate(upload: Upload, file: str, line: int) -> Location | None:

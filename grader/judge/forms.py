@@ -1,6 +1,5 @@
 """Forms describe the structure of a result, for checks that must compute with it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +30,7 @@ def sequence(item: Any) -> _Sequence:
     return _Sequence(item)
 
 
-def conform(value: Any, form: Any, path: str, remember: Callable[[Any, str], None]) -> Any:
+def conform(value: Any, form: Any, path: str) -> Any:
     """Besides the two above, a form is a tuple or a dict of forms, or `...` for anything."""
 
     def require(condition: object, problem: str) -> None:
@@ -43,7 +42,7 @@ def conform(value: Any, form: Any, path: str, remember: Callable[[Any, str], Non
             require(False, f"is {describe(value)}, but should be {kind}.")
 
     def part(key: Any, inner: Any) -> Any:
-        return conform(value[key], inner, item_path(path, key), remember)
+        return conform(value[key], inner, item_path(path, key))
 
     formed: Any = value
     match form:
@@ -68,7 +67,6 @@ def conform(value: Any, form: Any, path: str, remember: Callable[[Any, str], Non
             formed = {key: part(key, inner) for key, inner in form.items()}
         case _ if form is not ...:
             raise TypeError(f"{form!r} is not a form; use array(...), sequence(...), a tuple, a dict or ...")
-    remember(formed, path)
     return formed
 
 

@@ -10,11 +10,12 @@ from grader.judge.suite import Suite
 from grader.judge.trial import Absent, Unloadable
 from sandbox import requests
 from sandbox.child import Child
-from sandbox.facts import Cause, Limits, Outcome, Returned, Stopped
+from sandbox.facts import Budget, Cause, Limits, Outcome, Returned, Stopped
 from sandbox.host import Sandbox
 
 IMPORT_ALLOWANCE = 3  # times a call's limits, for packages that are not preloaded
-_UPLOAD_ALLOWANCE = 20  # times a call's wall limit, for all calls together
+# For all calls together, in multiples of one call's limit.
+_UPLOAD_TIME, _UPLOAD_RESULTS = 20, 64
 OUT_OF_TIME = Stopped(Cause.WALL, "the upload as a whole")
 
 
@@ -25,7 +26,10 @@ class Program:
     def __init__(self, sandbox: Sandbox, suite: Suite, upload: Upload) -> None:
         self.sandbox, self.suite, self.upload = sandbox, suite, upload
         self._limits = Limits(**suite.assignment.limits.model_dump())
-        self._until = time.monotonic() + self._limits.wall_seconds * _UPLOAD_ALLOWANCE
+        self._budget = Budget(
+            until=time.monotonic() + self._limits.wall_seconds * _UPLOAD_TIME,
+            memory=self._limits.output_mb * 2**20 * _UPLOAD_RESULTS,
+        )
         self._lifetime = contextlib.ExitStack()
         self._child: Child | None = None
         self._saw_hidden = False
@@ -47,7 +51,7 @@ class Program:
             self._child = None
         if file in self._unloadable:
             return self._unloadable[file]
-        if time.monotonic() > self._until:
+        if time.monotonic() > self._budget.until:
             return OUT_OF_TIME
         if self._child is None:
             child = self.sandbox.child(self.upload.files, memory_mb=self._limits.memory_mb)
@@ -61,8 +65,8 @@ class Program:
 
     def ask(self, questions: Sequence[bytes]) -> list[Outcome]:
         assert self._child, "begin() comes first"
-        outcomes = self._child.ask(questions, self._limits, self._until)
-        if isinstance(outcomes[-1], Stopped) and time.monotonic() > self._until:
+        outcomes = self._child.ask(questions, self._limits, self._budget)
+        if isinstance(outcomes[-1], Stopped) and time.monotonic() > self._budget.until:
             outcomes[-1] = OUT_OF_TIME
         return outcomes
 
@@ -79,7 +83,7 @@ class Program:
             wall_seconds=self._limits.wall_seconds * IMPORT_ALLOWANCE,
             output_mb=self._limits.output_mb,
         )
-        [outcome] = child.ask([requests.load(file, names)], limits, self._until)
+        [outcome] = child.ask([requests.load(file, names)], limits, self._budget)
         if not isinstance(outcome, Returned):
             return Unloadable(file, outcome)
         found = outcome.value if isinstance(outcome.value, list) else []

@@ -1,14 +1,24 @@
 """The student's code as the body of a check sees it: ordinary calls that cross into the sandbox."""
 
 import functools
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
 
-from grader.judge.program import Program
+from grader.judge.suite import Suite
 from grader.judge.trial import Failure, Step, Trial, rebuild
 from sandbox import requests
 from sandbox.codec import Handle
-from sandbox.facts import Returned
+from sandbox.facts import Outcome, Returned
+
+
+class Callee(Protocol):
+    """A solution that can be called. See `Program`, which is one."""
+
+    suite: Suite
+
+    def begin(self, function: str, *, hidden: bool) -> Failure | None: ...
+    def ask(self, questions: Sequence[bytes]) -> list[Outcome]: ...
+    def take_output(self) -> str: ...
 
 
 class Ended(BaseException):
@@ -21,7 +31,7 @@ class Ended(BaseException):
 class Line:
     """Carries requests to the program, and writes each down as a step of the trial."""
 
-    def __init__(self, program: Program, trial: Trial) -> None:
+    def __init__(self, program: Callee, trial: Trial) -> None:
         self.program, self.trial = program, trial
         self._results = 0
 
@@ -38,7 +48,9 @@ class Line:
         self._step(request, f"{owner._expression}.{attribute}", (value,), {}, None)
 
     def receive(self, value: Any, name: str) -> Any:
-        return rebuild(value, self._receive_part, name)
+        value = rebuild(value, self._stand_in, name)
+        self.trial.results.append((value, name))
+        return value
 
     def _new_name(self) -> str:
         self._results += 1
@@ -58,11 +70,8 @@ class Line:
             raise Ended(outcome)
         return self.receive(outcome.value, name or "")
 
-    def _receive_part(self, part: Any, path: str) -> Any:
-        if isinstance(part, Handle):
-            part = _remote_type(part.kind, part.callable)(self, part, path)
-        self.trial.remember(part, path)
-        return part
+    def _stand_in(self, part: Any, path: str) -> Any:
+        return _remote_type(part.kind, part.callable)(self, part, path) if isinstance(part, Handle) else part
 
 
 class Remote:
@@ -103,7 +112,7 @@ def _sendable(value: Any) -> Any:
 
 
 class Student:
-    def __init__(self, program: Program, trial: Trial) -> None:
+    def __init__(self, program: Callee, trial: Trial) -> None:
         self._line = Line(program, trial)
 
     def __getattr__(self, function: str) -> Callable[..., Any]:

@@ -25,12 +25,12 @@ def withheld(suite: Suite, source: str) -> Iterator[tuple[ast.stmt, bool]]:
         elif isinstance(node, ast.FunctionDef) and node.name in to_write:
             yield node, True
         elif isinstance(node, ast.ClassDef) and node.name in to_write:
+            supplied = {f"{node.name}.__init__", *suite.assignment.supplied}
             for member in node.body:
                 if _is_private(member):
                     yield member, False
-                elif isinstance(member, ast.FunctionDef) and member.name != "__init__":
-                    if f"{node.name}.{member.name}" not in suite.assignment.supplied:
-                        yield member, True
+                elif isinstance(member, ast.FunctionDef) and f"{node.name}.{member.name}" not in supplied:
+                    yield member, True
 
 
 def _is_private(node: ast.stmt) -> bool:

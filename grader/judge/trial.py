@@ -1,5 +1,6 @@
 """The record of one case put to one solution."""
 
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -59,28 +60,43 @@ class Trial:
     # What the check asked of the results, from which the students' own tests are written.
     comparisons: list[tuple[str, Any, Likeness]] = field(default_factory=list)
     tests_properties: bool = False
-    _paths: dict[int, tuple[Any, str]] = field(default_factory=dict)
-
-    def remember(self, value: Any, path: str) -> None:
-        self._paths[id(value)] = value, path  # kept alive, or its id could be used again
+    results: list[tuple[Any, str]] = field(default_factory=list)  # as the check got them, with their paths
 
     def path_of(self, value: Any) -> str | None:
-        return self._paths.get(id(value), (None, None))[1]
+        """Where in the results this very object lies."""
+        paths = []
+
+        def note(part: Any, path: str) -> Any:
+            if part is value:
+                paths.append(path)
+            return part
+
+        for result, path in reversed(self.results):
+            rebuild(result, note, path)
+            if paths:
+                return paths[0]
+        return None
 
 
 current_trial: ContextVar[Trial] = ContextVar("the trial; expect() works only in the body of a check")
 
 
 def rebuild(value: Any, change: Callable[[Any, str], Any], path: str = "") -> Any:
-    """A copy of nested containers, with each part passed through `change` along with its path."""
+    """Passes each part of nested containers through `change`, with its path, innermost first.
 
-    def part(key: Any, item: Any) -> Any:
-        return rebuild(item, change, item_path(path, key))
-
+    A container is copied only if something in it has changed.
+    """
     if isinstance(value, dict):
-        value = {key: part(key, item) for key, item in value.items()}
-    elif isinstance(value, list | tuple):
-        value = (list if isinstance(value, list) else tuple)(map(part, range(len(value)), value))
-    elif isinstance(value, np.ndarray) and value.dtype == object:
-        value = np.fromiter(map(part, range(value.size), value.flat), object).reshape(value.shape)
+        keys, items = list(value), list(value.values())
+    elif isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object):
+        items = list(value.flat if isinstance(value, np.ndarray) else value)
+        keys = list(range(len(items)))
+    else:
+        return change(value, path)
+    changed = [rebuild(item, change, item_path(path, key)) for key, item in zip(keys, items, strict=True)]
+    if any(map(operator.is_not, changed, items)):
+        if isinstance(value, np.ndarray):
+            value = np.fromiter(changed, object).reshape(value.shape)
+        else:
+            value = dict(zip(keys, changed, strict=True)) if isinstance(value, dict) else type(value)(changed)
     return change(value, path)

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from grader.judge.cases import Case, reference_scope
 from grader.judge.check import Check
 from grader.judge.compare import differences
-from grader.judge.program import Program
-from grader.judge.student import Ended, Line, Student
+from grader.judge.student import Callee, Ended, Line, Student
 from grader.judge.trial import Step, Trial, Wrong, current_trial
 from sandbox.facts import Raised, Returned
 
 
-def try_cases(program: Program, check: Check, cases: Sequence[Case]) -> list[Trial]:
+def try_cases(program: Callee, check: Check, cases: Sequence[Case]) -> list[Trial]:
     """The cases are all public or all hidden. They end early where the program cannot go on."""
     likeness = program.suite.likeness(check)
     trials = [Trial(case, likeness) for case in cases]
@@ -28,7 +27,7 @@ def failed(trials: Sequence[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial.failure]
 
 
-def _against_reference(program: Program, check: Check, trials: list[Trial]) -> list[Trial]:
+def _against_reference(program: Callee, check: Check, trials: list[Trial]) -> list[Trial]:
     outcomes = program.ask([trial.case.request for trial in trials])
     output = program.take_output()
     for trial, outcome in zip(trials, outcomes, strict=False):
@@ -44,7 +43,7 @@ def _against_reference(program: Program, check: Check, trials: list[Trial]) -> l
     return trials[: len(outcomes)]
 
 
-def _with_body(program: Program, check: Check, trials: list[Trial]) -> list[Trial]:
+def _with_body(program: Callee, check: Check, trials: list[Trial]) -> list[Trial]:
     assert check.body
     for count, trial in enumerate(trials, 1):
         token = current_trial.set(trial)

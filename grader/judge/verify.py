@@ -59,7 +59,7 @@ def _template(sandbox: Sandbox, suite: Suite, seed: int) -> Iterator[str]:
         for finding in examine(program, suite.checks, seed, search=False):
             if (found := verdict(suite, finding)) is not Verdict.MISSING:
                 message = write_result(suite, upload, finding, None).message
-                yield f"The template gets {found} in {finding.check.name!r}, and should get missing. {message}"
+                yield f"The template gets {found} in {finding.check.name!r}, not missing. {message}"
     for file, source in suite.solution.items():
         yield from (f"The template of {file} {leak}." for leak in _leaks(suite, source, modules[file]))
 
@@ -72,10 +72,9 @@ def _leaks(suite: Suite, source: str, template: str) -> Iterator[str]:
             solves = isinstance(part, ast.Return | ast.Assign | ast.AugAssign) and part.value
             if solves and len(code := ast.unparse(part)) >= _TELLING_LENGTH and code in given:
                 yield f"gives away `{code}`; take it out of the supplied code and the docstrings"
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name) and node.id.startswith("_") and node.id in suite.reference:
-            if not node.id.endswith("__"):
-                yield f"uses {node.id}, which students do not get; make it public or do without it"
+    for name in sorted({part.id for part in ast.walk(tree) if isinstance(part, ast.Name)}):
+        if name.startswith("_") and not name.endswith("__") and name in suite.reference:
+            yield f"uses {name}, which students do not get; make it public or do without it"
 
 
 def _mistake(sandbox: Sandbox, suite: Suite, mistake: Mistake, seeds: Sequence[int]) -> Iterator[str]:
@@ -112,7 +111,7 @@ def _memorized(sandbox: Sandbox, suite: Suite, seeds: Sequence[int]) -> Iterator
         if fooled := suite.functions.keys() - {
             finding.check.function for finding in findings if _fails(finding)
         }:
-            yield f"{min(fooled)} passes with seed {seed} by repeating public answers; draw more varied inputs."
+            yield f"{min(fooled)} passes with seed {seed} by repeating public answers; vary the inputs more."
             return
 
 

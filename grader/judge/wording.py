@@ -124,11 +124,11 @@ def _stop(suite: Suite, stopped: Stopped, allowance: int) -> str:
     if stopped is OUT_OF_TIME:
         return "did not get to finish, because earlier checks used up all of the upload's time."
     return {
-        Cause.CPU: f"was stopped after {limits.cpu_seconds * allowance:g} s of computing. Does every loop end?",
+        Cause.CPU: f"ran out of its {limits.cpu_seconds * allowance:g} s of CPU time. Does every loop end?",
         Cause.WALL: f"was stopped after {limits.wall_seconds * allowance:g} s. Does it sleep or wait?",
-        Cause.MEMORY: f"needed more than {limits.memory_mb} MB of memory. Is an array much larger than you mean?",
+        Cause.MEMORY: f"needed more than {limits.memory_mb} MB of memory. Is an array far too large?",
         Cause.PRINTED: f"printed more than {limits.output_mb} MB. Remove the prints from loops.",
-        Cause.RESULT: f"returned more than {limits.output_mb} MB, or lists that are far too long or too deep.",
+        Cause.RESULT: f"returned more than {limits.output_mb} MB, or very long or deep lists.",
         Cause.DISK: f"wrote more than {scratch.MAX_BYTES >> 20} MB or {scratch.MAX_ENTRIES} files.",
         Cause.CRASH: f"crashed Python ({stopped.detail}).",
     }[stopped.cause]

@@ -1,0 +1,113 @@
+"""Starts a course or an assignment in a teacher's own folder."""
+
+import re
+import shutil
+from datetime import date
+from pathlib import Path
+
+from tzlocal import get_localzone_name
+
+from grader.course.course import COURSE_FILE, Course, load_course
+from grader.refusal import Refusal
+
+_COURSE = """\
+# Every key is described in Grader's docs/course-rules.md.
+title = "{title}"
+term = "{year}"
+timezone = "{zone}"
+packages = ["numpy", "scipy", "matplotlib"]  # what students may import
+
+[defaults]
+points = 10
+due_after_days = 14
+late = [{{ up_to_days = 7, percent_off = 50 }}]
+"""
+_STATEMENT = """\
+Write `row_norms(x)` in `{module}.py`. For `x` of shape (n, d), it returns the (n,) lengths of the rows:
+
+$$r_i = \\sqrt{{\\sum_j x_{{ij}}^2}}$$
+
+For example, `[[3, 4], [0, 1]]` gives `[5, 1]`.
+"""
+_CHECKS = '''\
+from grader.judge.authoring import matches_reference
+
+
+@matches_reference("row_norms", vectorized=True)
+def matrices(rng, size):
+    """Matrices with any number of rows."""
+    return (rng.normal(size=(size, 3)).round(2),)
+'''
+_REFERENCE = '''\
+import numpy as np
+
+
+def row_norms(x):
+    """The Euclidean length of each row. x: (n, d). Returns (n,)."""
+    return np.sqrt(np.sum(x**2, axis=1))
+'''
+_MISTAKES = """\
+from grader.judge.authoring import mistake
+
+mistake(
+    "row_norms",
+    "columns for rows",
+    {"axis=1": "axis=0"},
+    "You add down the columns. Which axis runs along a row?",
+)
+"""
+
+
+def start_course(root: Path, name: str, today: date, *, copy_of: Course | None = None) -> list[Path]:
+    folders = _new_folders(root, name)
+    if copy_of:
+        for folder in folders:
+            original = copy_of.root / folder.parent.name / copy_of.name
+            if original.is_dir():
+                shutil.copytree(original, folder, ignore=shutil.ignore_patterns("__pycache__"))
+        return folders
+    text = _COURSE.format(title=_title(name), year=today.year, zone=get_localzone_name() or "UTC")
+    return _write({folders[0] / COURSE_FILE: text})
+
+
+def start_assignment(root: Path, course: str, slug: str, today: date) -> list[Path]:
+    """A small working assignment to edit, in a course that is started too if need be."""
+    folder, reference = _new_folders(root, course, slug)
+    course_file = folder.parent / COURSE_FILE
+    written = [] if course_file.exists() else start_course(root, course, today)
+    load_course(folder.parent)  # add nothing to a file that is broken
+    module = re.sub(r"^(?=\d)", "lab", slug.replace("-", "_"))
+    written += _write(
+        {
+            folder / "assignment.toml": f'title = "{_title(slug)}"\n',
+            folder / "statement.md": _STATEMENT.format(module=module),
+            folder / "checks.py": _CHECKS,
+            reference / f"{module}.py": _REFERENCE,
+            reference / "mistakes.py": _MISTAKES,
+        }
+    )
+    with course_file.open("a", encoding="utf-8") as file:
+        file.write(f"\n[assignments.{slug}]\nrelease = {today}\n")
+    return list(dict.fromkeys([course_file, *written]))
+
+
+def _new_folders(root: Path, *names: str) -> list[Path]:
+    for name in names:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name):
+            raise Refusal(f"{name!r} will not do as a name; use small letters, digits, - and _.")
+    folders = [root.joinpath(half, *names) for half in ("assignments", "reference")]
+    for folder in folders:
+        if folder.exists():
+            raise Refusal(f"{folder} exists already; choose another name.")
+    return folders
+
+
+def _title(name: str) -> str:
+    return re.sub("[-_]", " ", name).capitalize()
+
+
+def _write(files: dict[Path, str]) -> list[Path]:
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    return list(files)
