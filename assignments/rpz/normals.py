@@ -41,6 +41,13 @@ def pairs_of_every_kind(rng):
         yield two_normals(rng, scale, widths=[(1, ratio), (ratio, 1), (1, 1)][kind], gap=gap)
 
 
+def discriminant(A, B):
+    """Positive where the weighted densities cross, in units that do not depend on the scale."""
+    sA, sB = A["Sigma"], B["Sigma"]
+    log_ratio = np.log(A["Prior"] * sB / (B["Prior"] * sA))
+    return ((A["Mean"] - B["Mean"]) ** 2 + 2 * (sB**2 - sA**2) * log_ratio) / (sA * sB)
+
+
 def strategy(t1, t2, decision):
     return {"t1": float(t1), "t2": float(t2), "decision": np.array(decision, dtype=np.int32)}
 

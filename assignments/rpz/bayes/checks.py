@@ -4,6 +4,7 @@ from grader.judge.authoring import assume, check, expect, matches_reference
 
 from ..normals import (
     SCALES,
+    discriminant,
     error_of,
     expect_strategy,
     normal,
@@ -95,13 +96,6 @@ def errors_of_both_kinds(rng, size):
     yield predictions, 1 - predictions
 
 
-def discriminant(A, B):
-    """D of the statement, in units that do not depend on the scale."""
-    sA, sB = A["Sigma"], B["Sigma"]
-    log_ratio = np.log(A["Prior"] * sB / (B["Prior"] * sA))
-    return ((A["Mean"] - B["Mean"]) ** 2 + 2 * (sB**2 - sA**2) * log_ratio) / (sA * sB)
-
-
 @matches_reference("find_strategy_2normal", **ROUNDS, **STRICT)
 def two_thresholds(rng, size):
     """Either class is the narrower one, with sigmas from below 1 to thousands."""
@@ -113,6 +107,8 @@ def two_thresholds(rng, size):
             yield A, B
     sigmas = rng.permutation([rng.uniform(0.3, 1), rng.uniform(1.5, 3)])
     yield with_priors(normal(size, sigmas[0]), normal(size, sigmas[1]), 0.5)
+    for order in (1, -1):  # a prior that is small, yet not extreme
+        yield with_priors(*two_normals(rng, 1, widths=(2, 1)), 1e-5)[::order]
 
 
 @matches_reference("find_strategy_2normal", **ROUNDS, **STRICT)
