@@ -1,0 +1,146 @@
+"""A draw gives the arguments of a constructor and several passes, which one object goes through in turn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from grader.judge.authoring import check, expect_equal, reference
+
+SIZES = {"public": (2, 3), "hidden": (3, 5, 9)}
+BONUS = {"public": (2,), "hidden": (3, 5), "required": False}
+
+
+@dataclass(frozen=True)
+class Pass:
+    inputs: tuple  # of forward
+    gradient: tuple  # the arguments of backward: none for a loss
+    params: dict  # assigned before forward, as training would change them
+
+
+def assign(layer, params):
+    for name, value in params.items():
+        setattr(layer, name, value)
+
+
+def expect_forward(student, name, settings, passes):
+    theirs, ours = getattr(student, name)(*settings), getattr(reference, name)(*settings)
+    for step in passes:
+        assign(theirs, step.params)
+        assign(ours, step.params)
+        expect_equal(theirs.forward(*step.inputs), ours.forward(*step.inputs))
+
+
+def expect_backward(student, name, settings, passes):
+    theirs, ours = getattr(student, name)(*settings), getattr(reference, name)(*settings)
+    for step in passes:
+        for layer in (theirs, ours):
+            assign(layer, step.params)
+            if step is passes[-1]:  # a forward with no backward, as in an evaluation, must leave no trace
+                layer.forward(*passes[0].inputs)
+            layer.forward(*step.inputs)
+        expect_equal(theirs.backward(*step.gradient), ours.backward(*step.gradient))
+        if step.params:
+            expect_equal(theirs.grads(), ours.grads())
+
+
+def signed(rng, shape):
+    """Within 3, never 0, and of both signs wherever there are two values."""
+    signs = rng.permutation(np.resize(rng.permutation([-1, 1]), np.prod(shape))).reshape(shape)
+    return signs * rng.uniform(0.1, 3, shape).round(1)
+
+
+def linear_passes(rng, size):
+    d, m = (size + 1, size) if size % 2 else (size, size + 1)
+    for inputs, outputs, batches in ((d, m, (size + 2, 1)), (m, 1, (2, 3)), (size, size, (size, size))):
+        yield (
+            (inputs, outputs),
+            [
+                Pass(
+                    (signed(rng, (B, inputs)),),
+                    (signed(rng, (B, outputs)),),
+                    {"W": signed(rng, (inputs, outputs)), "b": signed(rng, (1, outputs))},
+                )
+                for B in batches
+            ],
+        )
+
+
+def shapes(size):
+    return (size, 3), (size, 3), (size + 2,), (1, size), (2, 1, size), (2, size, 1, 2)
+
+
+def activation_passes(rng, size):
+    scales = (1, 10, 0.01, 3, 1, 5)
+    return (), [
+        Pass(((scale * signed(rng, shape)).round(3),), (signed(rng, shape),), {})
+        for shape, scale in zip(shapes(size), scales, strict=True)
+    ]
+
+
+def error_passes(rng, size):
+    passes = [Pass((signed(rng, shape), signed(rng, shape)), (), {}) for shape in shapes(size)]
+    labelled = rng.uniform(size=(size, 1)).round(2), rng.integers(0, 2, (size, 1))
+    return (), [*passes, Pass(labelled, (), {})]
+
+
+def declare(name, draw, cases, **options):
+    """A forward and a backward check of one class. `cases` tells students what the inputs are like."""
+
+    def forward(student, settings, passes):
+        expect_forward(student, name, settings, passes)
+
+    def backward(student, settings, passes):
+        expect_backward(student, name, settings, passes)
+
+    forward.__doc__ = f"The output for {cases}."
+    backward.__doc__ = f"The gradients of the latest forward, for {cases}. Each object is used several times."
+    check(name, draw, **options)(forward)
+    check(name, draw, **options)(backward)
+
+
+declare("Linear", linear_passes, "batches of one sample and more, with W and b assigned", **SIZES)
+declare("ReLU", activation_passes, "arrays with one to four axes", **SIZES)
+declare("Sigmoid", activation_passes, "arrays with one to four axes and values from -30 to 30", **SIZES)
+declare("SE", error_passes, "arrays with one to four axes", **SIZES)
+
+
+def output_side(side, kernel, stride, padding=0):
+    return (side + 2 * padding - kernel) // stride + 1
+
+
+def convolution_passes(rng, size):
+    for settings in ((1, 1, 2, 1, 0), (2, size - 1, 3, 2, 1), (size - 1, 2, 2, 3, 2)):
+        inputs, outputs, kernel, *_ = settings
+        passes = []
+        for B, *sides in ((1, size + 1, size + 2), (2, size + 1, size)):
+            g = signed(rng, (B, outputs, *(output_side(side, *settings[2:]) for side in sides)))
+            params = {"W": signed(rng, (outputs, inputs, kernel, kernel)), "b": signed(rng, (outputs,))}
+            passes.append(Pass((signed(rng, (B, inputs, *sides)),), (g,), params))
+        yield settings, passes
+
+
+def pooling_passes(rng, size):
+    for kernel, stride in ((2, 2), (2, 1), (3, 2)):
+        passes = []
+        for shape in ((1, 2, size + 2, size + 3), (2, 1, size + 2, size + 1)):
+            count = np.prod(shape)
+            distinct = (rng.permutation(count).reshape(shape) - count * 4 // 5) / 10
+            g = signed(rng, (*shape[:2], *(output_side(side, kernel, stride) for side in shape[2:])))
+            passes.append(Pass((distinct,), (g,), {}))
+        yield ((kernel,) if stride == kernel else (kernel, stride)), passes
+
+
+def softmax_passes(rng, size):
+    extreme = signed(rng, (size, 3)) + np.resize([1000, -1000], (size, 1))
+    scores = (
+        signed(rng, (size, size + 1)),
+        signed(rng, (1, 2)),
+        extreme,
+        (400 * signed(rng, (size, 4))).round(),
+    )
+    return (), [Pass((x, rng.integers(x.shape[1], size=len(x))), (), {}) for x in scores]
+
+
+declare("Conv2d", convolution_passes, "several channels, strides and paddings", **BONUS)
+declare("MaxPool2d", pooling_passes, "separate and overlapping windows, which may not fit evenly", **BONUS)
+declare("SoftmaxCrossEntropy", softmax_passes, "ordinary scores and ones in the thousands", **BONUS)
