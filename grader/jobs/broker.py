@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from threading import Event, Thread
+from threading import Event, Semaphore, Thread
 
 from celery import Celery
 from redis import Redis, RedisError
@@ -44,13 +44,13 @@ class Broker:
         self._celery = celery_app(url, socket_timeout=1)
         self._redis = connect(url)
         self._tell = tell
-        self._news = Event()
+        self._news = Semaphore(0)  # counted, so that each upload can wake a worker of its own
         self._closed = Event()
         for job in (self._publish, self._listen):
             Thread(target=job, daemon=True).start()
 
     def announce(self) -> None:
-        self._news.set()
+        self._news.release()
 
     def can_grade(self) -> bool:
         try:
@@ -60,11 +60,10 @@ class Broker:
 
     def close(self) -> None:
         self._closed.set()
-        self._news.set()
+        self._news.release()
 
     def _publish(self) -> None:
-        while self._news.wait() and not self._closed.is_set():
-            self._news.clear()
+        while self._news.acquire() and not self._closed.is_set():
             try:
                 self._celery.send_task(TASK, retry=False)
             except Exception as error:

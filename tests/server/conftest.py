@@ -101,7 +101,7 @@ def new_page(browser):
     """Makes pages that share no cookies. A script error or a breach of the content policy fails the test."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=30_000)
     problems = []
 
     def make(url, **options):
