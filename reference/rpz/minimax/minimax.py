@@ -86,7 +86,7 @@ def _strategy(decision, t1=-np.inf, t2=np.inf):
 
 
 def find_strategy_2normal(distribution_A, distribution_B):
-    """The continuous strategy of the least risk under the 0-1 loss, in the statement's format."""
+    """The continuous strategy of the least risk under the 0-1 loss, in the Bayes lab's format."""
     mA, sA, pA = (distribution_A[key] for key in ("Mean", "Sigma", "Prior"))
     mB, sB, pB = (distribution_B[key] for key in ("Mean", "Sigma", "Prior"))
     if min(pA, pB) < 1e-10:
