@@ -173,11 +173,8 @@ def _arithmetic(pairs: _Pairs, lengths: Sequence[dict[str, int]]) -> Iterator[st
     for transform, words in _TRANSFORMS:
         if _same(actual, transform(expected)) and np.isfinite(actual).any():
             yield words
-    for bits in (8, 16, 32, 64):
-        wrapped = np.abs(actual - expected)[telling] >= 2.0**bits * 0.99
-        if wrapped.all() and (
-            _same(actual, expected % 2.0**bits) or not ((actual - expected) % 2.0**bits).any()
-        ):
+    for bits in (8, 16, 32, 64) if (expected == expected.round()).all() else ():
+        if np.abs(actual).max() <= 2.0**bits and not ((actual - expected) % 2.0**bits).any():
             yield f"has wrapped around, as {bits}-bit integers do; unsigned ones cannot go below zero"
     pivot = np.flatnonzero(telling)[np.abs(expected[telling]).argmax()]
     factor, offset = actual[pivot] / expected[pivot], actual[pivot] - expected[pivot]

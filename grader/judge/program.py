@@ -26,10 +26,7 @@ class Program:
     def __init__(self, sandbox: Sandbox, suite: Suite, upload: Upload) -> None:
         self.sandbox, self.suite, self.upload = sandbox, suite, upload
         self._limits = Limits(**suite.assignment.limits.model_dump())
-        self._budget = Budget(
-            until=time.monotonic() + self._limits.wall_seconds * _UPLOAD_TIME,
-            memory=self._limits.output_mb * 2**20 * _UPLOAD_RESULTS,
-        )
+        self._budget = self._new_budget()
         self._lifetime = contextlib.ExitStack()
         self._child: Child | None = None
         self._saw_hidden = False
@@ -46,7 +43,10 @@ class Program:
         """Get ready to call the function, or say why it cannot be called."""
         if (file := self.upload.homes.get(function)) is None:
             return Absent(function, file_uploaded=False)
-        if self._child and (not self._child.running or (self._saw_hidden and not hidden)):
+        tainted = self._saw_hidden and not hidden
+        if tainted:  # even what is left of the budget depends on hidden inputs
+            self._budget = self._new_budget()
+        if self._child and (tainted or not self._child.running):
             self._lifetime.close()
             self._child = None
         if file in self._unloadable:
@@ -72,6 +72,12 @@ class Program:
 
     def take_output(self) -> str:
         return self._child.take_output() if self._child else ""
+
+    def _new_budget(self) -> Budget:
+        return Budget(
+            until=time.monotonic() + self._limits.wall_seconds * _UPLOAD_TIME,
+            memory=self._limits.output_mb * 2**20 * _UPLOAD_RESULTS,
+        )
 
     def _load(self, child: Child, file: str) -> Unloadable | None:
         aliases = self.suite.assignment.aliases

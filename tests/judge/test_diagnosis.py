@@ -1,0 +1,81 @@
+import pytest
+
+MATRICES = """
+    @matches_reference("f")
+    def matrices(rng, size): return (rng.uniform(1, 9, (size + 1, 2)),)
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("x", "x.T", "is transposed"),
+        ("x @ x[::-1].T * x[:, :1]", "(x @ x[::-1].T * x[:, :1]).T", "is transposed"),
+        ("x", "x.ravel()", "only its shape is wrong"),
+        ("x", "-x", "sign flipped"),
+        ("x - 5", "abs(x - 5)", "absolute value"),
+        ("x", "x / 2", "always 0.5 times the right answer"),
+        ("x", "x + 1.5", "always too high by 1.5"),
+        ("x", "x**2", "is the square of"),
+        ("x", "x**0.5", "is the square root of"),
+        ("np.log(x)", "x", "is a logarithm missing?"),
+        ("x", "np.log(x)", "is an exp missing?"),
+        ("np.log(x)", "np.log10(x)", "log10"),
+        ("x.mean(0)", "x.sum(0)", "n times the right answer, where n is x.shape[0]"),
+        ("x.var(0)", "x.var(0, ddof=1)", "n / (n - 1)"),
+        ("x / x.sum()", "x", "wrong scale"),
+        ("x > 5", "x <= 5", "labels 0 and 1 swapped"),
+        ("(x > 5) + 1", "x > 5", "too low by one everywhere"),
+        ("np.sign(x - 5)", "x > 5", "calls them 0 and 1 instead of -1 and 1"),
+        ("x[:, 0]", "x[::-1, 0]", "reverse order"),
+        ("x.ravel()", "np.sort(x.ravel())", "another order"),
+        ("x", "x.astype(int)", "lost its fractions"),
+        ("x.astype(int) - 7", "x.astype(np.uint8) - 7", "wrapped around, as 8-bit"),
+        ("x.astype(int) - 7", "x.astype(np.uint64) - 7", "wrapped around, as 64-bit"),
+        ("x", "np.sqrt(x - 20)", "holds NaN"),
+        ("x", "x / 0", "holds infinity"),
+        ("x", "x * (1 + 1e-5 * np.sin(x))", "close but imprecise"),
+        ("x", "x.round(3)", "rounded to 3 decimal places"),
+        ("x", "x[1:]", "lacks its first entry"),
+        ("x", "x * [1, 3]", "wrong only in its last column"),
+        ("(x.min(), x.max())", "(x.max(), x.min())", "result[0] and result[1] are swapped"),
+        ("(1, {'t1': x.sum()})", "(1, {'t1': -x.sum()})", 'result[1]["t1"] has its sign flipped'),
+    ],
+)
+def test_a_wrong_value_is_diagnosed(lab, right, wrong, words):
+    assert words in lab(f"def f(x): return {right}", MATRICES).grade(f"def f(x): return {wrong}").message
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("x", "-x if len(x) == 3 else x**2"),
+        ("x", "-x if len(x) == 3 else x[99]"),
+        ("x.sum()", "2 * x.sum() if len(x) == 3 else x.sum()"),
+        ("x", "np.sin(x)"),
+    ],
+)
+def test_nothing_is_said_that_is_not_true_of_every_failing_case(lab, right, wrong):
+    check = lab(f"def f(x): return {right}", MATRICES).grade(f"def f(x): return {wrong}")
+    assert check.message == check.example.problem
+
+
+MISTAKES = """
+    mistake("f", "sum", {"mean": "sum"}, "Average.")
+    mistake("f", "axis", {"axis=0": "axis=2"}, "Count the axes.")
+"""
+
+
+@pytest.mark.parametrize(
+    ("wrong", "hint"),
+    [
+        ("sum(row for row in x)", "Average."),
+        ("np.mean(x, 2)", "Count the axes."),
+        ("x.sum(0) if len(x) < 9 else x.max(0)", None),
+        ("np.mean(x, 3)", None),
+    ],
+)
+def test_a_hint_comes_first_and_only_where_every_public_case_matches(lab, wrong, hint):
+    check = lab("def f(x): return x.mean(axis=0)", MATRICES, MISTAKES).grade(f"def f(x): return {wrong}")
+    assert check.message.startswith(hint or check.example.problem)
+    assert (check.mistake is None) == (hint is None)
