@@ -14,7 +14,7 @@ REPEATS = 200
 STYLES = {
     "broadcasting": "np.linalg.norm(P[:, None] - Q, axis=-1)",
     "expanded square": "np.sqrt((P**2).sum(1)[:, None] - 2 * P @ Q.T + (Q**2).sum(1))",
-    "tile and repeat": "np.sqrt(((np.repeat(P, len(Q), 0) - np.tile(Q, (len(P), 1))) ** 2).sum(1)).reshape(len(P), -1)",
+    "tiling": "np.hypot(*(np.repeat(P, len(Q), 0) - np.tile(Q, (len(P), 1))).T).reshape(len(P), -1)",
     "scipy": "scipy.spatial.distance.cdist(P, Q)",
     "loop over the coordinates": "np.sqrt(sum(np.subtract.outer(P[:, i], Q[:, i]) ** 2 for i in range(2)))",
     "loop over P": "np.array([np.linalg.norm(Q - p, axis=1) for p in P])",

@@ -10,12 +10,14 @@ from pathlib import Path
 
 import pytest
 
+import grader
+from grader.course.catalog import bundled_root
 from sandbox import doctor, requests
 from sandbox.errors import SandboxError
 from sandbox.facts import Limits, Raised, Returned
 from sandbox.host import Sandbox
 
-ROOT = Path(__file__).parents[2]
+ROOT = bundled_root()
 
 
 def refused(outcome):
@@ -58,7 +60,7 @@ def test_a_file_outside_cannot_be_read_or_changed(run, tmp_path, code):
     [
         ROOT / "reference/foundations/vectorize/vectorize.py",
         ROOT / "assignments/foundations/vectorize/checks.py",
-        ROOT / "grader/judge/compare.py",
+        Path(grader.__file__),
         Path(pytest.__file__),
         Path("/proc/self/environ"),
         Path("/proc/self/mem"),
