@@ -1,5 +1,6 @@
 """A statement's Markdown as safe HTML, with its formulas as MathML."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -34,6 +35,7 @@ _MATH_ATTRIBUTES = {
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
+    latex = re.sub(r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}\\,", latex)  # the converter lacks it
     try:
         return convert(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # the converter's errors share no base class

@@ -25,10 +25,17 @@ CHROMIUM_FLAGS = [
 
 
 @pytest.fixture(scope="session")
-def postgresql():
+def _cleanup():
+    """One for all servers, so that each stops before those that it uses."""
+    with ExitStack() as cleanup:
+        yield cleanup
+
+
+@pytest.fixture(scope="session")
+def postgresql(_cleanup):
     server = PostgreSQL()
-    yield server
-    server.remove()
+    _cleanup.callback(server.remove)
+    return server
 
 
 def _settings(request, folder, broker_url=None):
@@ -64,27 +71,23 @@ def worker(room):
 @pytest.fixture(scope="session")
 def _stacks():
     """By kind. Pytest would restart a parametrized fixture whenever the parameter changes."""
-    with ExitStack() as cleanup:
-        yield {}, cleanup
+    return {}
 
 
 @pytest.fixture(params=KINDS)
-def stack(request, _stacks, tmp_path_factory):
+def stack(request, _stacks, _cleanup, tmp_path_factory):
     """SQLite with the built-in pool, or PostgreSQL with Redis and Celery."""
-    if request.param == "postgresql":
-        request.getfixturevalue("postgresql")
-    running, cleanup = _stacks
-    if request.param not in running:
+    if request.param not in _stacks:
         folder = tmp_path_factory.mktemp("stack")
         redis = Redis() if request.param == "postgresql" else None
         if redis:
-            cleanup.callback(redis.stop)
-        running[request.param] = Stack(
+            _cleanup.callback(redis.stop)
+        _stacks[request.param] = Stack(
             _settings(request, folder, redis and redis.url), folder / "course", redis
         )
-        cleanup.callback(running[request.param].stop)
-    running[request.param].start()
-    return running[request.param]
+        _cleanup.callback(_stacks[request.param].stop)
+    _stacks[request.param].start()
+    return _stacks[request.param]
 
 
 @pytest.fixture(scope="module")

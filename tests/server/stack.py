@@ -37,9 +37,10 @@ def is_healthy(url):
 def stop(process):
     process.terminate()
     try:
-        process.wait(30)
-    finally:
+        process.wait(8)
+    except subprocess.TimeoutExpired:  # Celery lingers for 30 s after a task that ends during its shutdown
         process.kill()
+        process.wait()
 
 
 class Stack(Classroom):

@@ -4,7 +4,11 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from sqlalchemy import update
 
+from grader.store.columns import now
+from grader.store.models import Role, Run, RunState
+from grader.submissions.accept import HandIn, store
 from tests.server.services import eventually
 from tests.server.stack import grader, is_healthy
 
@@ -66,3 +70,22 @@ def test_doctor_tries_the_database_and_the_broker(stack):
     assert result.returncode == 0, result.stdout
     assert stack.term.slug in result.stdout
     assert ("a worker is running" if stack.redis else "built-in pool") in result.stdout
+
+
+@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+def test_staff_alone_see_why_a_run_failed_and_can_grade_it_again(stack):
+    student, ta = stack.visitor(), stack.visitor(Role.TA)
+    with stack.database.writing() as db:
+        upload = store(db, student.person, "bayes", HandIn(stack.sample("right"), now(), "form"), None)
+        given_up = {"state": RunState.FAILED, "finished_at": now(), "trouble": "KeyError: 'in checks.py'"}
+        db.execute(update(Run).where(Run.submission_id == upload.id).values(given_up))
+    address = f"{stack.course}/submissions/{upload.id}"
+    assert "This is not a verdict" in student.get(address).text
+    assert "KeyError" not in student.get(address).text
+    assert all("KeyError" in ta.get(path).text for path in (stack.course, address))
+
+    student.graded(stack.sample("wrong"))
+    ta.post(f"{address}/retry", data=ta.fields(address))
+    student.finished(address)
+    assert stack.score(student.person).passed
+    assert "KeyError" not in ta.get(stack.course).text

@@ -23,6 +23,10 @@ def test_a_statement_has_formulas_and_tables_but_no_script():
     assert not any(bad in html for bad in ("Title", "<script", 'href="javascript', 'onerror="'))
 
 
+def test_arg_min_is_typeset():
+    assert "\\" not in rendered(r"$\arg\min_d d$")
+
+
 def test_a_broken_formula_is_shown_as_written():
     assert "<code>x^</code>" in rendered("$x^$")
 
