@@ -13,17 +13,17 @@ def generous_limit(X, y, v):
     return int(np.ceil(10 * np.sum(Z**2, axis=0).max() / margin**2)) + 10
 
 
-def separable(rng, d, n, steps):
+def separable(rng, d, n, steps, reach=4):
     """Both classes beside a boundary that misses the origin, at multiples of 1 / steps.
 
     Where steps is a power of two the perceptron's arithmetic is exact, so rounding cannot decide
     whether a score is zero.
     """
     while True:
-        w, b = rng.normal(size=d), rng.choice([-1, 1]) * rng.uniform(1, 2)
+        w, b = rng.normal(size=d), rng.choice([-1, 1]) * rng.uniform(0.25, 0.5) * reach
         w /= np.linalg.norm(w)
-        X = rng.integers(-4 * steps, 4 * steps + 1, (d, 10 * n + 20)) / steps
-        X = X[:, np.abs(w @ X + b) > 0.45][:, :n]
+        X = rng.integers(1 - reach * steps, reach * steps, (d, 10 * n + 20)) / steps
+        X = X[:, np.abs(w @ X + b) > reach / 9][:, :n]
         y = (w @ X + b < 0).astype(int)
         if 0 < y.sum() < len(y) and (limit := generous_limit(X, y, np.append(w, b))) <= MAX_LIMIT:
             return X, y, limit
@@ -32,6 +32,7 @@ def separable(rng, d, n, steps):
 def real_points(rng, size):
     for d in (2, 1, 3, 5):
         yield separable(rng, d, size, steps=8)
+    yield separable(rng, 2, size, steps=8, reach=1)  # weights kept as integers would never move
 
 
 def integer_points(rng, size):
