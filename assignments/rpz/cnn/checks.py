@@ -6,8 +6,8 @@ import numpy as np
 
 from grader.judge.authoring import check, expect_equal, reference
 
-SIZES = {"public": (2, 3), "hidden": (3, 5, 9)}
-BONUS = {"public": (2,), "hidden": (3, 5), "required": False}
+SIZES = {"public": (3,), "hidden": (2, 8)}  # few, because each draw is many passes
+BONUS = {"public": (2,), "hidden": (5,), "required": False}
 
 
 @dataclass(frozen=True)
