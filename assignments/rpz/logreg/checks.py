@@ -1,6 +1,6 @@
 import numpy as np
 
-from grader.judge.authoring import assume, matches_reference
+from grader.judge.authoring import assume, matches_reference, reference
 
 MAX_SCORE = 300  # the textbook formulas must not overflow
 DESCENT = {"public": (4, 6, 8), "hidden": (5, 9, 12, 16, 24, 32, 50), "rtol": 1e-6, "atol": 1e-8}
@@ -108,15 +108,15 @@ def first_trial_rejected(rng, size):
 @matches_reference("logistic_loss_gradient_descent", **DESCENT)
 def short_moves(rng, size):
     """A short trial ends the descent if it is accepted, even the first one. A rejected one never does."""
-    X, y, epsilon = problem(rng, size, scale=3)
-    w = weights(rng, len(X))
-    assume(any(not accepted and length < epsilon for accepted, length in fair_trials(X, y, w, epsilon)))
-    yield X, y, w, epsilon
-    # Tiny features and a bias that fits the classes' sizes leave almost no gradient.
-    assume(np.ptp(y) > 0)
-    X[1:], w[0] = (X[1:] / 100).round(3), np.log(np.sum(y > 0) / np.sum(y < 0)).round(1)
-    assume(len(fair_trials(X, y, w, 0.1)) == 1)
-    yield X, y, w, 0.1
+    for scale, accepted in ((1, True), (4, False)):
+        X, y, _ = problem(rng, size, scale)
+        zero = np.zeros(len(X))
+        fair_trials(X, y, zero, 0.01)
+        # Near the optimum the first trial is short, and only large features make it overshoot.
+        w = reference.logistic_loss_gradient_descent(X, y, zero, 0.01)[0].round(2)
+        first_accepted, length = fair_trials(X, y, w, 0.1)[0]
+        assume(first_accepted == accepted and length < 0.1)
+        yield X, y, w, 0.1
 
 
 @matches_reference("classify_images", vectorized=True)
