@@ -1,0 +1,1 @@
+"""Tables as spreadsheets hold them: reading CSV and XLSX files, and writing them."""
