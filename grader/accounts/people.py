@@ -79,6 +79,24 @@ def enrolments_of(db: Session, user: User) -> list[Enrolment]:
     )
 
 
+def people_in(db: Session, term_id: int, *roles: Role) -> list[Enrolment]:
+    """By username, with their users loaded."""
+    return list(
+        db.scalars(
+            select(Enrolment)
+            .join(Enrolment.user)
+            .where(Enrolment.term_id == term_id, Enrolment.role.in_(roles))
+            .options(contains_eager(Enrolment.user))
+            .order_by(User.username)
+        )
+    )
+
+
+def require_staff(by: Enrolment) -> None:
+    if not by.is_staff:
+        raise Refusal("Only staff can do this.")
+
+
 def lock_enrolments(db: Session, term_id: int, ids: Collection[int] | None = None) -> set[int]:
     """Makes every other change to these people's work wait for this transaction. None means everybody.
 

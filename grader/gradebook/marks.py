@@ -9,8 +9,9 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from grader.accounts.people import lock_enrolments
+from grader.accounts.people import lock_enrolments, require_staff
 from grader.course.rules import Rules
+from grader.gradebook.audit import checked_reason
 from grader.refusal import Refusal
 from grader.scores import rescore, within
 from grader.scoring import marks as checks
@@ -18,9 +19,8 @@ from grader.scoring.points import format_points
 from grader.scoring.wording import format_day, format_time
 from grader.store.columns import now
 from grader.store.models import AuditRecord, Enrolment, Mark, MarkKind, Role, Term
-from grader.text import printable
 
-MAX_REASON = 2000
+_NEED_A_REASON = {MarkKind.EXTENSION, MarkKind.EXCUSED, MarkKind.OVERRIDE}
 
 
 class MarkKey(NamedTuple):
@@ -38,6 +38,7 @@ class Value:
     passed: bool | None = None
     shown_on: date | None = None
     until: datetime | None = None
+    replacement: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,7 @@ def load_marks(
 
 def change_marks(db: Session, term: Term, changes: Sequence[Change], *, by: Enrolment, reason: str) -> int:
     """Makes all of the changes or none, and returns how many marks differ now. Repeating one is harmless."""
-    if len(reason) > MAX_REASON:
-        raise Refusal(f"The reason is too long: keep it to {MAX_REASON} characters.")
+    reason = checked_reason(reason, needed=any(change.key.kind in _NEED_A_REASON for change in changes))
     if len({change.key for change in changes}) < len(changes):
         raise Refusal("The same mark is given twice; keep one.")
     people, items = {one.key.enrolment_id for one in changes}, {one.key.item for one in changes}
@@ -81,7 +81,7 @@ def change_marks(db: Session, term: Term, changes: Sequence[Change], *, by: Enro
         if change.value == _value_of(mark):
             continue
         if change.seen != (mark and mark.version):
-            raise _conflict(term.rules, key, mark)
+            raise conflict(term.rules, key, mark)
         if change.value:
             _check_value(term.rules, key, change.value)
         record = AuditRecord(
@@ -92,7 +92,7 @@ def change_marks(db: Session, term: Term, changes: Sequence[Change], *, by: Enro
             item=key.item,
             old=describe(term.rules, key, _value_of(mark)),
             new=describe(term.rules, key, change.value),
-            reason=printable(reason.strip()),
+            reason=reason,
         )
         edits.append((change, mark, record))
 
@@ -129,17 +129,18 @@ def describe(rules: Rules, key: MarkKey, value: Value | None) -> str | None:
         key.part,
         value.points is not None and format_points(value.points),
         value.passed is not None and ("passed" if value.passed else "not passed"),
+        value.replacement and "from a replacement test",
         value.shown_on and f"shown on {format_day(value.shown_on)}",
-        value.until and f"until {format_time(value.until, rules.zone)}",
+        value.until and f"until {format_time(value.until.replace(second=0), rules.zone)}",
     ]
     return ", ".join(word for word in words if word) or ("absent" if key.kind is MarkKind.TEST else "excused")
 
 
 def _value_of(mark: Mark | None) -> Value | None:
-    return Value(mark.points, mark.passed, mark.shown_on, mark.until) if mark else None
+    return Value(mark.points, mark.passed, mark.shown_on, mark.until, mark.replacement) if mark else None
 
 
-def _conflict(rules: Rules, key: MarkKey, mark: Mark | None) -> Conflict:
+def conflict(rules: Rules, key: MarkKey, mark: Mark | None) -> Conflict:
     if mark is None:
         change = "somebody removed this mark"
     else:
@@ -149,8 +150,7 @@ def _conflict(rules: Rules, key: MarkKey, mark: Mark | None) -> Conflict:
 
 
 def _check_role(by: Enrolment, kind: MarkKind) -> None:
-    if not by.is_staff:
-        raise Refusal("Only staff can change a mark.")
+    require_staff(by)
     if kind is MarkKind.OVERRIDE and by.role is not Role.TEACHER:
         raise Refusal("Only a teacher can override a score.")
 

@@ -40,19 +40,22 @@ class HandIn:
 
 def submit(database: Database, student: Enrolment, slug: str, hand_in: HandIn) -> int:
     """Returns the submission's id once it is on disk. Staff may try an assignment whatever its dates."""
-    term, key = student.term, hand_in.key()
+    term = student.term
     fingerprint = inspect(term, slug, hand_in)
     with database.writing() as db:
         lock_enrolments(db, term.id, [student.id])
-        same = select(Submission.id).where(
-            Submission.enrolment_id == student.id, Submission.request_key == key
-        )
-        if repeated := db.scalar(same):
+        if repeated := stored_before(db, student, hand_in):
             return repeated
         deal = next_offer(db, student, slug, hand_in.at)
         if not (deal.accepted or student.is_staff):
             raise Refusal(deal.reason)
         return store(db, student, slug, hand_in, fingerprint).id
+
+
+def stored_before(db: Session, student: Enrolment, hand_in: HandIn) -> int | None:
+    """The id of the submission that the same form has already made."""
+    same = (Submission.enrolment_id == student.id) & (Submission.request_key == hand_in.key())
+    return db.scalar(select(Submission.id).where(same))
 
 
 def inspect(term: Term, slug: str, hand_in: HandIn) -> str | None:

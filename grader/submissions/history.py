@@ -1,7 +1,7 @@
 """Finds submissions, each with the run that counts."""
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, contains_eager, joinedload, undefer
+from sqlalchemy.orm import Session, contains_eager, joinedload, selectinload, undefer
 
 from grader.store.models import Enrolment, Run, RunState, Submission
 
@@ -12,7 +12,7 @@ def attempts(db: Session, enrolment_id: int, slug: str) -> list[Submission]:
         db.scalars(
             select(Submission)
             .where(Submission.enrolment_id == enrolment_id, Submission.assignment == slug)
-            .options(joinedload(Submission.run))
+            .options(joinedload(Submission.run), selectinload(Submission.comments))
             .order_by(Submission.number.desc())
         )
     )

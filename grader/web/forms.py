@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 from fastapi import Request
 from starlette.datastructures import UploadFile
 
+from grader.course.moments import parse_moment
 from grader.intake.upload import File
 from grader.refusal import Refusal
 from grader.text import printable
@@ -17,8 +18,15 @@ def text(request: Request, name: str) -> str:
 
 
 def whole_number(request: Request, name: str) -> int | None:
-    typed = text(request, name).strip()
-    return int(typed) if typed.isdecimal() and len(typed) < 10 else None
+    return _whole_number(text(request, name))
+
+
+def texts(request: Request, name: str) -> list[str]:
+    return [value for value in request.state.form.getlist(name) if isinstance(value, str)]
+
+
+def whole_numbers(request: Request, name: str) -> list[int]:
+    return [number for typed in texts(request, name) if (number := _whole_number(typed)) is not None]
 
 
 def day(request: Request, name: str) -> date:
@@ -29,6 +37,15 @@ def day(request: Request, name: str) -> date:
         raise Refusal(f"{printable(typed, 40)!r} is not a date; write it like 2030-09-25.") from None
 
 
+def moment(request: Request, name: str) -> date:
+    """The day in the field `name`, or with the field `name`_time filled in, that time on it."""
+    typed = f"{day(request, name)} {text(request, f'{name}_time').strip()}".strip()
+    try:
+        return parse_moment(typed)
+    except ValueError:
+        raise Refusal(f"{printable(typed, 40)!r} is not a time; write it like 2030-09-25 18:00.") from None
+
+
 def files(request: Request, name: str) -> list[File]:
     """A browser sends one nameless file when none was chosen."""
     return [
@@ -36,3 +53,7 @@ def files(request: Request, name: str) -> list[File]:
         for part in request.state.form.getlist(name)
         if isinstance(part, UploadFile) and part.filename
     ]
+
+
+def _whole_number(typed: str) -> int | None:
+    return int(typed) if typed.strip().isdecimal() and len(typed) < 10 else None

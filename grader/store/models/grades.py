@@ -35,7 +35,7 @@ class MarkKind(StrEnum):
     BONUS = "bonus"  # has points and shown_on
     OVERRIDE = "override"  # points and passed
     PART = "part"  # points, for the hand-marked part that `part` names
-    TEST = "test"  # points, or None for absent
+    TEST = "test"  # points, or None for absent; and whether they are from a replacement
     EXTENSION = "extension"  # until
     EXCUSED = "excused"  # no value; for an assignment or a written test
 
@@ -54,6 +54,7 @@ class Mark(Base):
     passed: Mapped[bool | None]
     shown_on: Mapped[date | None]
     until: Mapped[datetime | None]
+    replacement: Mapped[bool] = mapped_column(default=False)
 
     # The record of its last change: who, when and why. An editor must name the version that they saw.
     version: Mapped[int] = mapped_column(ForeignKey("audit_records.id"))

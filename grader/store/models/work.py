@@ -11,6 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.judge.report import Report, Verdict
 from grader.store.columns import Base, now
+from grader.store.models.grades import Comment
 from grader.store.models.people import Enrolment
 
 
@@ -35,6 +36,7 @@ class Submission(Base):
     llm_log: Mapped[str | None] = mapped_column(deferred=True, deferred_raiseload=True)
 
     enrolment: Mapped[Enrolment] = relationship(lazy="raise_on_sql")
+    comments: Mapped[list[Comment]] = relationship(viewonly=True, lazy="raise_on_sql")
     run: Mapped["Run"] = relationship(
         primaryjoin="and_(Submission.id == Run.submission_id, Run.counts)",
         viewonly=True,

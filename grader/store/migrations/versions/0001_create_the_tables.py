@@ -193,6 +193,7 @@ def upgrade() -> None:
         sa.Column("passed", sa.Boolean(), nullable=True),
         sa.Column("shown_on", sa.Date(), nullable=True),
         sa.Column("until", sa.DateTime(), nullable=True),
+        sa.Column("replacement", sa.Boolean(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_marks_enrolment_id")),
         sa.ForeignKeyConstraint(["version"], ["audit_records.id"], name=op.f("fk_marks_version")),
