@@ -7,25 +7,22 @@ from benchmarks.timing import bundled_suites, header, row
 from grader.judge.judge import Judge
 
 KINDS = [
-    "a diagnosis",
-    "a wrong type, key or shape",
-    "an exception or a broken property",
+    "how the result relates to the right one, or which input is misread, ignored or special",
+    "the wrong type, key or shape",
+    "the exception with its line, or the broken property",
+    "that the result is always too high, or always too low",
     "only which values differ",
 ]
 
 
 def kind(check):
     if check.example is None:
-        return KINDS[3]
+        return KINDS[4]
     if check.message != check.example.problem:
-        return KINDS[0]
+        return KINDS[3] if re.search("too (high|low) wherever", check.message) else KINDS[0]
     if re.search(r"has wrong values: |is [-+.\w]+, but should be [-+.\w]+\.$", check.message):
-        return KINDS[3]
-    return (
-        KINDS[1]
-        if (check.example.path and "should be" in check.message) or "key" in check.message
-        else KINDS[2]
-    )
+        return KINDS[4]
+    return KINDS[1] if re.search("should be (an? |u?int|float)|the key", check.message) else KINDS[2]
 
 
 def main():

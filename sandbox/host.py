@@ -36,7 +36,7 @@ class Sandbox:
                 cwd=self._root,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
+                pass_fds=[theirs.fileno(), self._lock],
                 start_new_session=True,  # Ctrl-C is for the host, whose end then ends the rest
             )
         # Forks and teardowns go through one thread, so that no job waits for them.

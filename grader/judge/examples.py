@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from grader.judge import compare
 from grader.judge.cases import Case
 from grader.judge.check import Check
-from grader.judge.snippet import imports, literal, statements
+from grader.judge.feedback.snippet import imports, literal, statements
 from grader.judge.suite import Suite
 from grader.judge.trying import try_cases
 from sandbox import codec

@@ -7,8 +7,10 @@ from typing import Self
 from grader.course.assignment import Assignment
 from grader.intake.upload import Upload
 from grader.judge.examination import examine
-from grader.judge.feedback import write_result
-from grader.judge.hints import recognize
+from grader.judge.feedback.diagnosis import diagnose
+from grader.judge.feedback.hints import recognize
+from grader.judge.feedback.probes import Prober
+from grader.judge.feedback.result import write_result
 from grader.judge.program import Program
 from grader.judge.report import Report, Verdict
 from grader.judge.suite import Suite
@@ -63,7 +65,15 @@ class Judge:
         with Program(sandbox, suite, upload) as program:
             findings = examine(program, suite.checks, seed)
         mistakes = recognize(sandbox, suite, findings) if hints else {}
-        checks = [write_result(suite, upload, finding, mistakes.get(finding.check)) for finding in findings]
+        checks = []
+        with (
+            Program(sandbox, suite, upload) as student,
+            Program(sandbox, suite, suite.own_upload) as reference,
+        ):
+            for finding in findings:
+                mistake = mistakes.get(finding.check)
+                diagnosis = diagnose(suite, finding, None if mistake else Prober(student, reference))
+                checks.append(write_result(suite, upload, finding, mistake, diagnosis))
         return Report(
             assignment=suite.assignment.name,
             passed=all(check.verdict is Verdict.PASSED for check in checks if check.required),

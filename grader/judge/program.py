@@ -16,6 +16,7 @@ from sandbox.host import Sandbox
 IMPORT_ALLOWANCE = 3  # times a call's limits, for packages that are not preloaded
 # For all calls together, in multiples of one call's limit.
 _UPLOAD_TIME, _UPLOAD_RESULTS = 20, 64
+_GLANCE = Limits(cpu_seconds=0.05, wall_seconds=1)
 OUT_OF_TIME = Stopped(Cause.WALL, "the upload as a whole")
 
 
@@ -69,6 +70,11 @@ class Program:
         if isinstance(outcomes[-1], Stopped) and time.monotonic() > self._budget.until:
             outcomes[-1] = OUT_OF_TIME
         return outcomes
+
+    def glance(self, question: bytes) -> Outcome:
+        """For an experiment, which is not worth waiting for."""
+        assert self._child, "begin() comes first"
+        return self._child.ask([question], _GLANCE, self._budget)[0]
 
     def take_output(self) -> str:
         return self._child.take_output() if self._child else ""

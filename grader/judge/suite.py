@@ -98,6 +98,11 @@ class Suite:
     def read_sources(self, sources: Mapping[str, str]) -> Upload:
         return self.read([File(name, text.encode()) for name, text in sources.items()])
 
+    @cached_property
+    def own_upload(self) -> Upload:
+        """The reference, as if it had been handed in."""
+        return self.read_sources(self.solution)
+
     def fingerprint(self, seed: int) -> str:
         """Changes whenever the same upload could get another verdict."""
         return hashlib.sha256(b"%d/%s" % (seed, self._digest)).hexdigest()

@@ -10,6 +10,7 @@ import numpy as np
 
 from grader.judge.cases import Case
 from grader.judge.compare import Difference, Likeness, item_path
+from sandbox.codec import Handle
 from sandbox.facts import Outcome, Raised, Stopped
 
 
@@ -100,3 +101,8 @@ def rebuild(value: Any, change: Callable[[Any, str], Any], path: str = "") -> An
         else:
             value = dict(zip(keys, changed, strict=True)) if isinstance(value, dict) else type(value)(changed)
     return change(value, path)
+
+
+def as_data(value: Any) -> Any:
+    """With None for each object that lives in a sandbox, since those of two children cannot be compared."""
+    return rebuild(value, lambda part, _: None if isinstance(part, Handle) or callable(part) else part)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from grader.judge.check import Check, Mistake
 from grader.judge.examination import Finding, examine
-from grader.judge.feedback import verdict, write_result
-from grader.judge.hints import recognize
+from grader.judge.feedback.hints import recognize
+from grader.judge.feedback.result import verdict, write_result
 from grader.judge.impostors import JUNK, Parrot, Vandal
 from grader.judge.loading import BrokenAssignment
 from grader.judge.program import Program
@@ -39,11 +39,11 @@ def verify(sandbox: Sandbox, suite: Suite, seeds: Sequence[int]) -> Iterator[str
 
 
 def _reference(sandbox: Sandbox, suite: Suite, seeds: Sequence[int]) -> Iterator[str]:
-    upload = suite.read_sources(suite.solution)
+    upload = suite.own_upload
     for seed in seeds:
         with Program(sandbox, suite, upload) as program:
             findings = examine(program, suite.checks, seed, search=False)
-        results = [write_result(suite, upload, finding, None) for finding in findings]
+        results = [write_result(suite, upload, finding) for finding in findings]
         if faulted := [result for result in results if result.message]:
             for result in faulted:
                 problem = result.hidden.problem if result.hidden else result.message
@@ -58,7 +58,7 @@ def _template(sandbox: Sandbox, suite: Suite, seed: int) -> Iterator[str]:
     with Program(sandbox, suite, upload) as program:
         for finding in examine(program, suite.checks, seed, search=False):
             if (found := verdict(suite, finding)) is not Verdict.MISSING:
-                message = write_result(suite, upload, finding, None).message
+                message = write_result(suite, upload, finding).message
                 yield f"The template gets {found} in {finding.check.name!r}, not missing. {message}"
     for file, source in suite.solution.items():
         yield from (f"The template of {file} {leak}." for leak in _leaks(suite, source, modules[file]))
@@ -92,7 +92,7 @@ def _mistake(sandbox: Sandbox, suite: Suite, mistake: Mistake, seeds: Sequence[i
             return
         hintable = seed == seeds[0] and (suite.assignment.counterexamples or any(f.shown for f in findings))
         if hintable and mistake not in recognize(sandbox, suite, findings).values():
-            message = write_result(suite, upload, next(filter(_fails, findings)), None).message
+            message = write_result(suite, upload, next(filter(_fails, findings))).message
             yield (
                 f"The mistake {mistake.name!r} does not get its own hint. It must import, return or raise, "
                 f"and differ from the other mistakes on a public input. It gets: {message}"
@@ -104,7 +104,7 @@ def _fails(finding: Finding) -> bool:
 
 
 def _memorized(sandbox: Sandbox, suite: Suite, seeds: Sequence[int]) -> Iterator[str]:
-    upload = suite.read_sources(suite.solution)
+    upload = suite.own_upload
     for seed in seeds:
         with Parrot(sandbox, suite, upload) as parrot:
             findings = examine(parrot, suite.checks, seed, search=False)
@@ -121,7 +121,7 @@ def _withstands_junk(sandbox: Sandbox, suite: Suite, check: Check) -> None:
         return
     cases = suite.public_cases(check)
     cases = [case for case in cases if case.size == cases[0].size]
-    with Vandal(sandbox, suite, suite.read_sources(suite.solution)) as vandal:
+    with Vandal(sandbox, suite, suite.own_upload) as vandal:
         try_cases(vandal, check, cases)
         for vandal.path in list(vandal.paths)[:_MAX_PARTS]:  # noqa: B020
             for vandal.junk in JUNK:

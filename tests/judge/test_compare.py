@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis.extra import numpy as arrays
 
 from grader.judge.compare import Likeness, differences
-from grader.judge.snippet import literal
+from grader.judge.feedback.snippet import literal
 
 LOOSE = Likeness(1e-7, 1e-9)
 ARRAYS = arrays.arrays(

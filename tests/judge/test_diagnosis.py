@@ -37,7 +37,9 @@ MATRICES = """
         ("x", "x * (1 + 1e-5 * np.sin(x))", "close but imprecise"),
         ("x", "x.round(3)", "rounded to 3 decimal places"),
         ("x", "x[1:]", "lacks its first entry"),
-        ("x", "x * [1, 3]", "wrong only in its last column"),
+        ("x", "x * [1, 3]", "a factor for each column"),
+        ("x", "x + [0, 1] * np.sin(x)", "wrong only in column 1"),
+        ("np.sin(x)", "np.sin(x) + x", "too high wherever it is wrong"),
         ("(x.min(), x.max())", "(x.max(), x.min())", "result[0] and result[1] are swapped"),
         ("(1, {'t1': x.sum()})", "(1, {'t1': -x.sum()})", 'result[1]["t1"] has its sign flipped'),
     ],
@@ -52,11 +54,53 @@ def test_a_wrong_value_is_diagnosed(lab, right, wrong, words):
         ("x", "-x if len(x) == 3 else x**2"),
         ("x", "-x if len(x) == 3 else x[99]"),
         ("x.sum()", "2 * x.sum() if len(x) == 3 else x.sum()"),
-        ("x", "np.sin(x)"),
+        ("x", "x + np.sin(x)"),
+        (
+            "x @ x.T > 40",
+            "(x @ x.T > 40) ^ np.eye(len(x), k=1, dtype=bool) ^ np.eye(len(x), k=-1, dtype=bool)",
+        ),
     ],
 )
 def test_nothing_is_said_that_is_not_true_of_every_failing_case(lab, right, wrong):
     check = lab(f"def f(x): return {right}", MATRICES).grade(f"def f(x): return {wrong}")
+    assert check.message == check.example.problem
+
+
+RISK = "def f(x, W, h, options): return np.sin(x @ W).sum(1) / h + np.cos(options['shift'])"
+RISK_INPUTS = """
+    @matches_reference("f")
+    def inputs(rng, size):
+        for dtype in (float, int):
+            x = rng.uniform(1, 9, (size, 2)).astype(dtype)
+            yield x, rng.normal(size=(2, 2)), rng.uniform(2, 3), {"shift": rng.uniform(2, 3)}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("x @ W", "x @ W.T", "would be right if W were transposed"),
+        ("/ h", "/ h**2", "would be right if h were squared"),
+        (
+            "h + np.cos(options['shift'])",
+            "options['shift'] + np.cos(h)",
+            'if h and options["shift"] were swapped',
+        ),
+        ("x @ W", "x", "stay the same when W is changed"),
+        ("x @ W", "(x @ W).astype(x.dtype)", "exactly those fail in which x has the dtype int64"),
+    ],
+)
+def test_a_misread_or_ignored_input_is_named(lab, old, new, words):
+    assert words in lab(RISK, RISK_INPUTS).grade(RISK.replace(old, new)).message
+
+
+def test_an_input_that_right_code_may_ignore_is_not_blamed(lab):
+    checks = """
+        @matches_reference("f")
+        def inputs(rng, size): return rng.normal(size=size), size, (p := rng.uniform()), 1 - p
+    """
+    made = lab("def f(x, n, p, q): return np.sin(p * x / n + q)", checks)
+    check = made.grade("def f(x, n, p, q): return np.cos(9 * p * x / len(x) + 1 - p)")
     assert check.message == check.example.problem
 
 

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 
 from grader.intake.upload import Upload
-from grader.judge import wording
 from grader.judge.check import Mistake
-from grader.judge.diagnosis import diagnose
-from grader.judge.display import grid, preview
 from grader.judge.examination import Finding
+from grader.judge.feedback import wording
+from grader.judge.feedback.display import grid, preview
+from grader.judge.feedback.snippet import snippet
 from grader.judge.report import CheckResult, Evidence, Location, Verdict
-from grader.judge.snippet import named_arguments, snippet
 from grader.judge.suite import Suite
 from grader.judge.trial import Trial, Unloadable, Wrong, rebuild
 from grader.text import printable
@@ -33,13 +32,19 @@ def verdict(suite: Suite, finding: Finding) -> Verdict:
     return Verdict.TOO_SLOW if must_vectorize and finding.loop else Verdict.PASSED
 
 
-def write_result(suite: Suite, upload: Upload, finding: Finding, mistake: Mistake | None) -> CheckResult:
+def write_result(
+    suite: Suite,
+    upload: Upload,
+    finding: Finding,
+    mistake: Mistake | None = None,
+    diagnosis: str | None = None,
+) -> CheckResult:
     check, shown, outcome = finding.check, finding.shown, verdict(suite, finding)
     example = _evidence(suite, upload, check.function, shown[0]) if shown else None
     location = example.traceback[-1] if example and example.traceback else None
     paragraphs: list[str | None] = []
     if example:
-        paragraphs += [example.problem, diagnose(shown, [_lengths(suite, trial) for trial in shown])]
+        paragraphs += [example.problem, diagnosis]
     elif finding.hidden:
         paragraphs += [f"{wording.ON_HIDDEN[outcome]} {check.description}".strip()]
     elif loop := finding.loop:
@@ -112,13 +117,3 @@ def _locate(upload: Upload, file: str, line: int) -> Location | None:
     if not source or not 1 <= line <= len(lines):
         return None
     return Location(file, line, printable(source.label(line)), printable(lines[line - 1].strip(), 300))
-
-
-def _lengths(suite: Suite, trial: Trial) -> dict[str, int]:
-    named = named_arguments(suite, trial.steps[-1]) if trial.steps else {}
-    return {
-        f"{name}.shape[{axis}]" if value.ndim > 1 else f"len({name})": length
-        for name, value in named.items()
-        if isinstance(value, np.ndarray)
-        for axis, length in enumerate(value.shape)
-    }

@@ -88,6 +88,8 @@ def explain(suite: Suite, function: str, failure: Failure, where: Location | Non
             together = (
                 " Upload all of the assignment's files together." if len(suite.wanted.modules) > 1 else ""
             )
+            if not any(check.required for check in suite.checks if check.function == name):
+                return f"{name} is optional, and not in this upload. It belongs in {suite.functions[name]}."
             return f"The upload does not define {name}, which belongs in {suite.functions[name]}.{together}"
         case Raised("NotImplementedError"):
             return f"{function} is not written yet{place}."

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
 
 from grader.judge.cases import Case
 from grader.judge.check import Check, Mistake
@@ -10,9 +9,8 @@ from grader.judge.compare import differences
 from grader.judge.examination import Finding
 from grader.judge.program import Program
 from grader.judge.suite import Suite
-from grader.judge.trial import Trial, Wrong, rebuild
+from grader.judge.trial import Trial, Wrong, as_data
 from grader.judge.trying import failed, try_cases
-from sandbox.codec import Handle
 from sandbox.facts import Raised, Returned
 from sandbox.host import Sandbox
 
@@ -63,17 +61,13 @@ def _alike(theirs: Trial, known: Trial) -> bool:
     for step, known_step in zip(theirs.steps, known.steps, strict=True):
         match step.outcome, known_step.outcome:
             case Returned(value), Returned(known_value):
-                if any(differences(_data(value), _data(known_value), known.likeness)):
+                if any(differences(as_data(value), as_data(known_value), known.likeness)):
                     return False
             case Raised(kind, message), Raised(known_kind, known_message):
                 return (kind, message) == (known_kind, known_message)
             case _:
                 return False
     return bool(known.steps)
-
-
-def _data(value: Any) -> Any:
-    return rebuild(value, lambda part, _: None if isinstance(part, Handle) else part)
 
 
 def _trials(

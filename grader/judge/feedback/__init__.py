@@ -1,0 +1,1 @@
+"""Tells a student what went wrong, from public inputs alone."""
