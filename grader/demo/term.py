@@ -15,14 +15,16 @@ from grader.course.course import Course, load_course
 from grader.course.moments import first_instant, last_instant
 from grader.course.rules import Rules
 from grader.demo.people import CLASSMATES, HOSTS, Person
+from grader.demo.staff import add_staff_work
 from grader.demo.uploads import add_uploads, graded_versions
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks
+from grader.gradebook.written import set_published
 from grader.judge.judge import Judge
 from grader.refusal import Refusal
 from grader.scores import rescore
 from grader.scoring.schedule import schedule
 from grader.store.columns import now
-from grader.store.models import Enrolment, MarkKind, Publication, Role, Term
+from grader.store.models import Enrolment, MarkKind, Role, Term
 from grader.terms import open_term
 
 log = logging.getLogger(__name__)
@@ -74,7 +76,8 @@ def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> 
         if test.date and first_instant(test.date, rules.zone) < now():
             marks = list(_test_marks(slug, test.points, everybody, rng))
             change_marks(db, term, marks, by=ta, reason="Marked on paper")
-            db.add(Publication(term_id=term.id, test=slug))
+            set_published(db, term, slug, True, by=ta)
+    add_staff_work(db, term, guest, list(classmates), ta, hosts[Role.TEACHER])
     rescore(db, term.id)
 
 

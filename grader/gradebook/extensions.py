@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 
-from sqlalchemy.orm import Session
+from sqlalchemy import select
+from sqlalchemy.orm import Session, joinedload
 
 from grader.accounts.people import lock_enrolments
 from grader.course.moments import days_later, last_instant
 from grader.gradebook.marks import Change, Conflict, MarkKey, Value, change_marks, load_marks
 from grader.refusal import Refusal
-from grader.scores import Facts, load_facts
+from grader.scores import Facts, load_facts, within
 from grader.scoring.schedule import schedule
-from grader.store.models import Enrolment, MarkKind, Term
+from grader.store.models import Enrolment, Mark, MarkKind, Term
 from grader.terms import require_assignment
 
 MAX_DAYS = 365
@@ -27,8 +28,8 @@ class Move:
     old: datetime  # the deadline that holds now, with any earlier extension
     new: datetime
     past_cutoff: bool
-    points_before: Decimal
-    points_after: Decimal
+    points: Decimal  # the score now
+    gain: Decimal
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Plan:
 def plan_extensions(
     db: Session, term: Term, students: Sequence[Enrolment], slugs: Collection[str], to: date | int
 ) -> Plan:
-    """`to` is the new deadline, or a number of days after each student's usual one. None is ever shortened."""
+    """`to` is the new deadline, or days after each student's usual one. No deadline is ever shortened."""
     if not (students and slugs):
         raise Refusal("Tick at least one student or group, and one assignment.")
     if isinstance(to, int) and not 1 <= to <= MAX_DAYS:
@@ -66,7 +67,7 @@ def plan_extensions(
                     one.score(rules, slug).total for one in (facts, replace(facts, extension=new))
                 )
                 past_cutoff = cutoff is not None and new > last_instant(cutoff, zone)
-                moves.append(Move(student, slug, old, new, past_cutoff, before, after))
+                moves.append(Move(student, slug, old, new, past_cutoff, before, after - before))
     return Plan(moves, len(students) * len(slugs) - len(moves))
 
 
@@ -94,3 +95,16 @@ def extend(
         key = MarkKey(move.student.id, move.slug, MarkKind.EXTENSION)
         changes.append(Change(key, Value(until=move.new), versions.get(key)))
     return change_marks(db, term, changes, by=by, reason=reason)
+
+
+def latest_extensions(db: Session, term_id: int, limit: int = 30) -> list[Mark]:
+    """Of those that hold, each with its record."""
+    return list(
+        db.scalars(
+            select(Mark)
+            .where(Mark.kind == MarkKind.EXTENSION, within(Mark.enrolment_id, Mark.item, term_id, None))
+            .options(joinedload(Mark.record))
+            .order_by(Mark.version.desc())
+            .limit(limit)
+        )
+    )

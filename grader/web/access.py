@@ -49,6 +49,12 @@ class AtStudent:
     student: Enrolment
 
 
+@dataclass(frozen=True)
+class AtTest:
+    me: Enrolment
+    test: str
+
+
 def is_released(me: Enrolment, slug: str) -> bool:
     release = schedule(me.term.rules, slug, group=me.lab_group).release
     return me.is_staff or release is None or release <= now()
@@ -155,3 +161,12 @@ def _staff_at_student(site: Site, me: Staff, enrolment_id: Id) -> AtStudent:
 
 
 StaffAtStudent = Annotated[AtStudent, Depends(_staff_at_student)]  # {enrolment_id}
+
+
+async def _staff_at_test(me: Staff, test: str) -> AtTest:
+    if test not in me.term.rules.tests:
+        raise HTTPException(404)
+    return AtTest(me, test)
+
+
+StaffAtTest = Annotated[AtTest, Depends(_staff_at_test)]  # {test}, a written one

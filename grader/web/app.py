@@ -10,18 +10,35 @@ from grader.settings import Settings
 from grader.store.database import Database
 from grader.web.errors import handle_errors
 from grader.web.guards import Guards
-from grader.web.pages import account, assignment, course, gradebook, marks, service, standing, submission
+from grader.web.pages import (
+    account,
+    assignment,
+    audit,
+    comments,
+    course,
+    extensions,
+    gradebook,
+    marks,
+    service,
+    standing,
+    submission,
+    written,
+)
 from grader.web.site import Results, Services
 
 ROUTERS = [
     account.router,
     assignment.router,
+    audit.router,
+    comments.router,
     course.router,
+    extensions.router,
     gradebook.router,
     marks.router,
     service.router,
     standing.router,
     submission.router,
+    written.router,
 ]
 
 

@@ -15,8 +15,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
+from grader.gradebook.marks import Conflict
 from grader.intake.limits import MAX_UPLOAD_BYTES
 from grader.intake.upload import File
+from grader.refusal import Refusal
 from grader.scoring.points import format_points, points_phrase
 from grader.scoring.wording import counted, format_day, format_time
 from grader.store.columns import now
@@ -45,6 +47,10 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
         "now": now(),
     }
     return HTMLResponse(_templates.get_template(template).render(shared | values), status)
+
+
+def status_of(problem: Refusal | None) -> int:
+    return 409 if isinstance(problem, Conflict) else 400 if problem else 200
 
 
 def see(url: str) -> RedirectResponse:

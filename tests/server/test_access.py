@@ -25,6 +25,7 @@ ADMITS = {
     "_staff": STAFF,
     "_staff_at_student": STAFF,
     "_staff_at_submission": STAFF,
+    "_staff_at_test": STAFF,
     "_teacher": {"teacher"},
 }
 
@@ -55,6 +56,7 @@ def test_every_route_admits_exactly_those_whom_its_rule_names(stack):
     values = {
         "course": stack.term.slug,
         "slug": "bayes",
+        "test": "test-1",
         "submission_id": people["owner"].graded(stack.sample("right")).rpartition("/")[2],
         "enrolment_id": people["owner"].person.id,
         "position": 0,

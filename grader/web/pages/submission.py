@@ -3,21 +3,26 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
+from grader.gradebook.audit import record
+from grader.gradebook.comments import comments_on
 from grader.gradebook.records import stored_score
 from grader.intake.upload import File
 from grader.jobs import queue
+from grader.refusal import Refusal
+from grader.store.models import RunState
 from grader.submissions.files import as_code, stored_files
 from grader.submissions.history import attempts, is_waiting, runs_of
 from grader.terms import current_fingerprints
-from grader.web.access import Id, OwnerOrStaff, StaffAtSubmission
+from grader.web.access import AtSubmission, Id, OwnerOrStaff, StaffAtSubmission
 from grader.web.code import changes
-from grader.web.responses import course_url, download, page, see
-from grader.web.site import Site
+from grader.web.responses import course_url, download, page, see, status_of
+from grader.web.site import Services, Site
 
 router = APIRouter(prefix="/courses/{course}/submissions/{submission_id}")
 
@@ -25,19 +30,35 @@ POLL_SECONDS = 2  # covers lost news
 POLLS_PER_STREAM = 15  # then the browser connects again, and its access is checked again
 
 
+class Draft(NamedTuple):
+    """A comment that is being written."""
+
+    file: str
+    line: int
+    text: str = ""
+
+
 @router.get("")
-def result(request: Request, site: Site, at: OwnerOrStaff) -> Response:
+def result(request: Request, site: Site, at: OwnerOrStaff, file: str = "", line: int = 0) -> Response:
+    return submission_page(request, site, at, Draft(file, line) if at.me.is_staff else None)
+
+
+def submission_page(
+    request: Request, site: Services, at: AtSubmission, draft: Draft | None, problem: Refusal | None = None
+) -> Response:
     me, submission = at.me, at.submission
     slug, report = submission.assignment, submission.run.full_report()
     with site.database.reading() as db:
         files = stored_files(db, submission.id)
         score = stored_score(db, submission.enrolment_id, slug)
         earlier = attempts(db, submission.enrolment_id, slug)
+        comments = comments_on(db, submission.id)
         runs = runs_of(db, submission.id) if me.is_staff else []
         current = current_fingerprints(db, me.term_id).get(slug)
     return page(
         request,
         "submission.html",
+        status_of(problem),
         submission=submission,
         report=report if me.is_staff else report and report.for_student(),
         files=files,
@@ -46,6 +67,9 @@ def result(request: Request, site: Site, at: OwnerOrStaff) -> Response:
         attempts=earlier,
         runs=runs,
         current_checks=current,
+        comments=comments,
+        draft=draft,
+        problem=problem,
     )
 
 
@@ -99,8 +123,20 @@ def file_from_archive(site: Site, at: OwnerOrStaff, position: Id) -> Response:
 
 @router.post("/retry")
 def retry(site: Site, at: StaffAtSubmission) -> Response:
+    upload = at.submission
     with site.database.writing() as db:
-        queue.retry(db, at.submission.run.id)
+        if upload.run.state is RunState.FAILED:
+            new = f"upload {upload.number} queued again"
+            record(
+                db,
+                at.me,
+                "retry",
+                student_id=upload.enrolment_id,
+                item=upload.assignment,
+                old="not graded",
+                new=new,
+            )
+        queue.retry(db, upload.run.id)
     site.workers.announce()
     return see(f"{course_url(at.me.term)}/submissions/{at.submission.id}")
 
