@@ -3,16 +3,14 @@
 import functools
 import multiprocessing
 import os
-import re
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 from grader.course.assignment import Assignment
-from grader.intake.disk import files_at
+from grader.intake.disk import files_at, student_entries
 from grader.judge.judge import Judge
 from grader.judge.report import Report
 from grader.judge.suite import load_suite
@@ -30,7 +28,7 @@ def grade_folder(
 ) -> Iterator[tuple[str, Report, str | None]]:
     """Each student's name and report, and the reason if the upload was refused."""
     load_suite(assignment)  # a broken assignment is refused once, not for each student
-    entries = _entries(folder)
+    entries = student_entries(folder)
     results = _in_parallel(functools.partial(_grade, assignment, seed), list(entries.values()), jobs)
     for student, (report, refusal) in zip(entries, results, strict=True):
         yield student, report, refusal
@@ -43,18 +41,6 @@ def verify_all(
     results = _in_parallel(functools.partial(_verify, seeds), assignments, jobs)
     for assignment, (summary, problems) in zip(assignments, results, strict=True):
         yield assignment, summary, problems
-
-
-def _entries(folder: Path) -> dict[str, Path]:
-    try:
-        paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
-    except OSError as error:
-        raise Refusal(f"Cannot list {folder}: {error.strerror}.") from None
-    if not paths:
-        raise Refusal(f"{folder} is empty; put a folder, a file or an archive in it for each student.")
-    names = {path: path.name if path.is_dir() else re.sub(r"(\.tar)?\.\w+$", "", path.name) for path in paths}
-    uses = Counter(names.values())
-    return {name if uses[name] == 1 else path.name: path for path, name in names.items()}
 
 
 def _in_parallel(work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None) -> Iterator[Result]:

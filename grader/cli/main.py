@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from grader.cli import authoring, doctor, grading, people, points, regrade, service
+from grader.cli import authoring, doctor, grading, people, points, regrade, service, similarity
 from grader.refusal import Refusal
 from grader.text import printable
 from sandbox.errors import SandboxError
@@ -23,6 +23,7 @@ app.add_typer(doctor.commands)
 app.add_typer(regrade.commands)
 app.add_typer(people.commands)
 app.add_typer(service.commands)
+app.add_typer(similarity.commands)
 
 
 def main() -> None:

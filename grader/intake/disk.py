@@ -1,6 +1,8 @@
 """Reads an upload from a path on the command line."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,6 +25,19 @@ def files_at(path: Path) -> list[File]:
         return [File(name, file.read_bytes()) for name, file in found]
     except OSError as error:
         raise Refusal(f"{printable(str(error.filename or path))} cannot be read: {error.strerror}.") from None
+
+
+def student_entries(folder: Path) -> dict[str, Path]:
+    """By student: the entry's name, without its ending unless two would then be called the same."""
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+    except OSError as error:
+        raise Refusal(f"Cannot list {folder}: {error.strerror}.") from None
+    if not paths:
+        raise Refusal(f"{folder} is empty; put a folder, a file or an archive in it for each student.")
+    stems = {path: path.name if path.is_dir() else re.sub(r"(\.tar)?\.\w+$", "", path.name) for path in paths}
+    uses = Counter(stems.values())
+    return {name if uses[name] == 1 else path.name: path for path, name in stems.items()}
 
 
 def _walk(root: Path) -> Iterator[tuple[str, Path]]:

@@ -48,11 +48,16 @@ class _Names:
     declared_global: set[str] = field(default_factory=set)
 
 
+def parse(text: str) -> ast.Module:
+    """Safe in any thread, and silent about the code's warnings."""
+    with _PARSING:
+        return ast.parse(text, "<cell>")
+
+
 def statements(cell: int, text: str) -> list[Statement]:
     """Raises RecursionError or MemoryError where the code is nested too deeply for Python."""
     try:
-        with _PARSING:
-            tree = ast.parse(text, "<cell>")
+        tree = parse(text)
     except (SyntaxError, ValueError):
         binds = frozenset([*outline(text), *_IMPORTED.findall(text)])
         return [Statement(Kind.BROKEN, cell, 1, text.rstrip(), binds)]

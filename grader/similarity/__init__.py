@@ -1,0 +1,1 @@
+"""Finds solutions that share rare structure, and shows where. Needs no database and runs no code."""
