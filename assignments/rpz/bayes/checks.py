@@ -77,12 +77,13 @@ def ties_and_empty_bins(rng, size):
 
 @matches_reference("classify_discrete", vectorized=True, public=(4, 10), hidden=(3, 21, 50, 100, 200))
 def whole_measurements(rng, size):
-    """Measurements from -10 to 10, both ends included, stored as integers and as floats."""
+    """Measurements from -10 to 10, with and without both ends, stored as integers and as floats."""
     for dtype in (np.int64, np.float64):
         x = rng.permutation(np.r_[-10, 10, rng.integers(-10, 11, size)])
         q = both_labels(rng, 21)
         q[[1, -2]] = 1 - q[[0, -1]]
         yield x.astype(dtype), q
+    yield rng.integers(-6, 9, size), both_labels(rng, 21)
 
 
 @matches_reference("classification_error", vectorized=True, public=(3, 8))

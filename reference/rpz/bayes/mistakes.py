@@ -46,6 +46,12 @@ mistake(
 )
 mistake(
     "classify_discrete",
+    "offset from the data",
+    {" + 10]": " - int(measurements.min())]"},
+    "You match q[0] with the smallest measurement given. It belongs to -10, even if that does not occur.",
+)
+mistake(
+    "classify_discrete",
     "floats as indices",
     {".astype(int)": ""},
     "The measurements are whole numbers, but may be stored as floats, which numpy refuses as indices.",
