@@ -87,13 +87,19 @@ def tables_with_zeros(student, p1, p2, least):
     expect_equal(np.maximum(eps1, eps2).min(), least, "the least maximum of your two curves")
 
 
+def images_with(rng, lr, ul):
+    """Noisy images whose continuous features are about 100 times `lr` and `ul`."""
+    sign = np.repeat([1, -1], 5)
+    images = 128 + sign[:, None] * lr + sign[:, None, None] * ul + rng.integers(-5, 6, (10, 10, len(lr)))
+    return rng.permutation(images, axis=2).astype(np.uint8, order="C")
+
+
 @matches_reference("classify_discrete", vectorized=True, public=(2, 8), hidden=(3, 30, 100, 200))
 def images_of_all_kinds(rng, size):
-    """Images of 10 by 10 pixels, whose two features vary over the whole range from -10 to 10."""
-    lr, ul = np.c_[[-60, 60], [60, -60], rng.integers(-45, 36, (2, size))]
-    sign = np.repeat([1, -1], 5)
-    images = 128 + sign[:, None] * lr + sign[:, None, None] * ul + rng.integers(-5, 6, (10, 10, size + 2))
-    return rng.permutation(images, axis=2).astype(np.uint8, order="C"), rng.integers(0, 2, (21, 21))
+    """Images of 10 by 10 pixels, whose two features cover the range from -10 to 10, or a part of it."""
+    whole = np.c_[[-60, 60], [60, -60], rng.integers(-45, 36, (2, size))]
+    for features in (whole, rng.integers(-25, 21, (2, size))):
+        yield images_with(rng, *features), rng.integers(0, 2, (21, 21))
 
 
 @matches_reference("risk_fix_q_cont", vectorized=True, public=(2,), hidden=(1, 12))

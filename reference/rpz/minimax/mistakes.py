@@ -74,6 +74,12 @@ mistake(
     {"lr + 10, ul + 10": "lr, ul"},
     "A negative index counts from the end. Which row and column of q belong to the value -10?",
 )
+mistake(
+    "classify_discrete",
+    "offset from the data",
+    {"lr + 10, ul + 10": "lr - lr.min(), ul - ul.min()"},
+    "You count from the smallest features of these images. q starts at -10, even if that does not occur.",
+)
 
 mistake(
     "risk_fix_q_cont",
