@@ -83,3 +83,15 @@ def two_classes(rng, size):
         margin = np.log(pA * density(x, xA, hA)) - np.log(pC * density(x, xC, hC))
         assume(np.abs(margin).min() > 1e-5 and margin.min() < 0 < margin.max())
         yield x, xA, xC, pA, pC, hA, hC
+
+
+@matches_reference("classify_bayes_parzen", public=(2,), hidden=(3, 6))
+def far_from_all_samples(rng, size):
+    """Both densities are tiny, yet one is clearly the larger. Each class wins on its own side."""
+    for scale in SCALES:
+        xA, xC = (scale * rng.normal(rng.permutation([[-1.5], [1.5]]), 0.3, (2, size))).round(2)
+        hA, hC = (scale * rng.uniform(1.2, 1.3, 2)).round(2).tolist()
+        x = (scale * rng.uniform(15, 19, 2 * size) * np.tile([-1, 1], size)).round(2)
+        margin = np.log(density(x, xA, hA) / density(x, xC, hC))
+        assume(np.abs(margin).min() > 1)
+        yield x, xA, xC, 0.4, 0.6, hA, hC

@@ -117,3 +117,9 @@ mistake(
     {"score_C, 0, 1)": "score_C, 1, 0)"},
     "Every label is the opposite of the right one. Where class A wins, the label is 0.",
 )
+mistake(
+    "classify_bayes_parzen",
+    "constant against division by zero",
+    {"score_A > score_C": "score_A / (score_C + 1e-12) > 1"},
+    "Where both densities are tiny, you always choose class C. A small constant would outweigh them there.",
+)
