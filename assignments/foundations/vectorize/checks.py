@@ -16,8 +16,8 @@ def matrices(rng, size):
 def two_sets_of_points(rng, size):
     """Sets of different sizes, either of them the larger."""
     p, q = rng.permutation([size, size // 2 + 2])
-    P, Q = rng.uniform(-5, 0, (p, 2)).round(2), rng.uniform(0.1, 5, (q, 2)).round(2)
-    return P * [1, rng.choice([-1, 1])], Q
+    # On two grids, so that no points coincide: there, expanding the square leaves only rounding error.
+    return rng.integers(-50, 51, (p, 2)) / 10, (rng.integers(-50, 50, (q, 2)) + 0.5) / 10
 
 
 def gaussian(rng, d):
