@@ -112,7 +112,7 @@ def random_conics(rng, size):
     for points, scale in zip([*floats, integers], (1, 0.01, 1), strict=True):
         w = (scale * rng.normal(size=5).round(1)).round(3)
         scores = w @ reference.lift_dimension(points)
-        b = round(float(scale * rng.normal(0, 0.5) - np.median(scores)), 4)
+        b = (scale * rng.normal(0, 0.5) - np.median(scores)).round(4)  # a numpy scalar, as training gives
         assume(np.abs(scores + b).min() > 1e-5)
         yield points, {"w": w, "b": b}
 
