@@ -111,6 +111,7 @@ def overlapping_classes(rng, size):
     for kernel, values_of_C in zip(KERNELS, ([0.5, 2.5], [0.05, 0.3], [1.5, 4.0]), strict=True):
         yield problem(rng, size, float(rng.choice(values_of_C)), kernel_options(rng, kernel))
     yield no_sample_on_the_margin(rng, 7)
+    yield problem(rng, size, 0.0005, kernel_options(rng, "linear"))  # tiny multipliers count too
 
 
 def separable_classes(rng, size):
@@ -187,7 +188,7 @@ def models_and_points(rng, size):
             "options": kernel_options(rng, kernel),
         }
         X = rng.normal(size=(d, 2 * size + 10)).round(1)
-        model["b"] = round(float(-np.quantile(decision_values(X, model), rng.uniform(0.3, 0.7))), 2)
+        model["b"] = -np.quantile(decision_values(X, model), rng.uniform(0.3, 0.7)).round(2)
         X = X[:, np.abs(decision_values(X, model)) > 1e-3][:, :size]
         assume(X.shape[1] == size)
         yield X, model

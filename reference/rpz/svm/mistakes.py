@@ -74,6 +74,12 @@ mistake(
 )
 mistake(
     "svm",
+    "small multipliers dropped",
+    {"alpha > 1e-10": "alpha > 1e-3"},
+    "You lose support vectors when C is small. Compare your threshold with the one in the statement.",
+)
+mistake(
+    "svm",
     "bias omitted",
     {"compute_bias(K, y, alpha, C)": "0.0"},
     "Your bias is always 0. The dual problem does not yield it: see compute_bias.",
