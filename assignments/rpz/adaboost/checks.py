@@ -76,7 +76,7 @@ def classifiers_and_points(rng, size):
         stumps = [
             {
                 "idx": int(rng.integers(d)),
-                "theta": int(rng.integers(-20, 20) * 10 + 5) / 100,
+                "theta": (rng.integers(-20, 20) * 10 + 5) / 100,
                 "parity": parity,
             }
             for parity in rng.permutation(np.resize(rng.permutation([1, -1]), count)).tolist()
