@@ -12,6 +12,7 @@ from grader.judge.authoring import (
 )
 
 TRIALS = 40
+LONG_RUN = 13  # iterations; a run that is cut at 10 ends elsewhere
 PATIENCE = 20  # iterations; longer runs would be hard on solutions in plain loops
 
 
@@ -75,6 +76,15 @@ def given_start(rng, size):
     yield points(rng, 2, size + 1), 1, np.inf
 
 
+@matches_reference("k_means", public=(30,), hidden=(40, 60))
+def slow_convergence(rng, size):
+    """All centroids start at one end of the data, and creep across it in many small steps."""
+    x = rng.uniform(0, 0.4, (1, size)).round(4)
+    start = np.sort(x)[:, :4]
+    assume(fair_run(x, start)[1] >= LONG_RUN)
+    return x, 4, np.inf, False, start
+
+
 def short_runs(rng, size):
     x, k = points(rng, rng.integers(2, 4), size + 6), int(rng.integers(2, 5))
     _, iterations = fair_run(x, seeded_start(x, k))
@@ -117,7 +127,8 @@ def empty_cluster(student, x, k, start):
 
 
 def local_minima(rng, size):
-    x, k = rng.normal(0, 5, (2, size + 7)).round(2), 3
+    spread = 500 if size % 2 else 5  # as of the features of images, and as of toy data
+    x, k = rng.normal(0, spread, (2, size + 7)).round(2), 3
     picks = [np.random.choice(x.shape[1], k, replace=False) for _ in range(TRIALS)]
     centroids, _ = fair_run(x, x[:, picks].swapaxes(0, 1))
     sq_dists = sq_distances(x, centroids).min(axis=1)
@@ -194,7 +205,7 @@ def colourful_images(rng, size):
     """Wide and tall images with colours from the whole range."""
     h, w = (size, size + 3) if size % 3 else (size + 2, size)
     im, k = rng.integers(0, 256, (h, w, 3), dtype=np.uint8), int(rng.integers(3, 5))
-    assume(iterations_to_quantize(im, k) >= 3)
+    assume(iterations_to_quantize(im, k) >= (LONG_RUN if size > 20 else 3))
     return im, k
 
 

@@ -26,6 +26,12 @@ mistake(
 )
 mistake(
     "k_means",
+    "ten iterations for infinity",
+    {"iteration < max_iter": "iteration < (10 if max_iter == np.inf else max_iter)"},
+    "You stop while points still change clusters. With max_iter = np.inf, only a repeated assignment stops.",
+)
+mistake(
+    "k_means",
     "infinite limit as a range",
     {"while iteration < max_iter": "for _ in range(max_iter)"},
     "max_iter may be np.inf, which range() cannot take. A comparison with it works.",
