@@ -104,6 +104,16 @@ declare("Sigmoid", activation_passes, "arrays with one to four axes and values f
 declare("SE", error_passes, "arrays with one to four axes", **SIZES)
 
 
+def with_zeros(rng, size):
+    return (rng.permutation(np.append(signed(rng, size), 0)),)
+
+
+@check("ReLU", with_zeros, public=(2,), hidden=(8,))
+def forward_at_zero(student, x):
+    """The output at exactly 0 is defined, though the gradient there is up to you."""
+    expect_equal(student.ReLU().forward(x), reference.ReLU().forward(x))
+
+
 def output_side(side, kernel, stride, padding=0):
     return (side + 2 * padding - kernel) // stride + 1
 
