@@ -45,8 +45,10 @@ def has_clear_minimum(scores):
 
 @matches_reference("bayes_rule", vectorized=True, weight=2)
 def posteriors(rng, size):
-    """Two classes and more, with unequal priors."""
+    """Two classes and more, with unequal priors. Likelihoods can be tiny."""
     yield from observations(rng, size)
+    prior, likelihoods = next(observations(rng, size))
+    yield prior, likelihoods / 1e20
 
 
 @matches_reference("map_decision", vectorized=True, weight=2)

@@ -51,6 +51,12 @@ mistake(
     {"conditionals(prior * likelihoods)": "prior * likelihoods / np.sum(prior * likelihoods)"},
     "Your whole table adds up to 1. Each observation is a problem of its own, with its own denominator.",
 )
+mistake(
+    "bayes_rule",
+    "constant in the denominator",
+    {"conditionals(prior * likelihoods)": "prior * likelihoods / (likelihoods @ prior + 1e-12)[:, None]"},
+    "Your rows do not add up to 1 when the likelihoods are tiny. The denominator needs no guard against 0.",
+)
 
 mistake(
     "map_decision",
