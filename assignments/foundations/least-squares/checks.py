@@ -61,6 +61,6 @@ def biased_estimates(rng, size):
 
 @matches_reference("shrunken_mean", vectorized=True, weight=3)
 def vectors_and_matrices(rng, size):
-    """Many numbers, a single one, and samples with several features."""
-    for shape in (size, 1, (size, rng.integers(2, 5))):
+    """Many numbers, a single one, and matrices, also with one row or one column."""
+    for shape in (size, 1, (size, rng.integers(2, 5)), (1, 3), (size, 1)):
         yield (rng.normal(rng.uniform(-5, 5), 2, shape).round(1),)
