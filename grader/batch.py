@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from grader.course.assignment import Assignment
+from grader.intake.class_zip import as_folder
 from grader.intake.disk import files_at, student_entries
 from grader.judge.judge import Judge
 from grader.judge.report import Report
@@ -28,10 +29,11 @@ def grade_folder(
 ) -> Iterator[tuple[str, Report, str | None]]:
     """Each student's name and report, and the reason if the upload was refused."""
     load_suite(assignment)  # a broken assignment is refused once, not for each student
-    entries = student_entries(folder)
-    results = _in_parallel(functools.partial(_grade, assignment, seed), list(entries.values()), jobs)
-    for student, (report, refusal) in zip(entries, results, strict=True):
-        yield student, report, refusal
+    with as_folder(folder) as unpacked:
+        entries = student_entries(unpacked)
+        results = _in_parallel(functools.partial(_grade, assignment, seed), list(entries.values()), jobs)
+        for student, (report, refusal) in zip(entries, results, strict=True):
+            yield student, report, refusal
 
 
 def verify_all(

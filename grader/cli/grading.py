@@ -48,7 +48,7 @@ def check(
 @commands.command()
 def batch(
     assignment: AssignmentName,
-    folder: Annotated[Path, typer.Argument(help="Holds a folder, a file or an archive for each student.")],
+    folder: Annotated[Path, typer.Argument(help="A folder or a zip, with an entry for each student.")],
     jobs: Jobs = None,
     as_json: Json = False,
     seed: Seed = 0,

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from grader.cli import authoring, doctor, grading, people, points, regrade, service, similarity
+from grader.cli import authoring, doctor, export, grading, people, points, regrade, service, similarity
 from grader.refusal import Refusal
 from grader.text import printable
 from sandbox.errors import SandboxError
@@ -21,6 +21,7 @@ app.add_typer(authoring.commands)
 app.add_typer(points.commands)
 app.add_typer(doctor.commands)
 app.add_typer(regrade.commands)
+app.add_typer(export.commands)
 app.add_typer(people.commands)
 app.add_typer(service.commands)
 app.add_typer(similarity.commands)

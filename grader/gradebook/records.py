@@ -1,13 +1,14 @@
 """Reads what a standing is worked out from, for one student or all, in the same number of queries."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, Text, and_, select, type_coerce
 from sqlalchemy.orm import Session, contains_eager
 
 from grader.scores import load_graces, within
@@ -16,7 +17,20 @@ from grader.scoring.schedule import Grace
 from grader.scoring.score import Status
 from grader.scoring.standing import Record, Standing, Standings
 from grader.store.columns import now
-from grader.store.models import Enrolment, Mark, MarkKind, Publication, Role, StoredScore, Term, User
+from grader.store.models import (
+    CurrentChecks,
+    Enrolment,
+    Mark,
+    MarkKind,
+    Publication,
+    Role,
+    Run,
+    StoredScore,
+    Term,
+    User,
+)
+
+_FROM_AN_UPLOAD = {Status.ON_TIME, Status.LATE, Status.PARTIAL, Status.FAILING}
 
 
 class Scored(NamedTuple):
@@ -31,28 +45,18 @@ class Scored(NamedTuple):
         return self.points + self.bonus
 
 
-class Passes(NamedTuple):
-    by_assignment: dict[str, int]
-    students: int
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     student: Enrolment
     record: Record  # its scores are Scored; an unpublished mark is in it only for staff
     standing: Standing
+    older: Collection[str]  # assignments whose score rests on a verdict of older checks; only for staff
+    unmarked: Collection[str]  # assignments that were handed in, and wait for a mark by hand
 
 
 def class_rows(db: Session, term: Term) -> list[Row]:
     """Every student, by username, as staff see them."""
-    students = db.scalars(
-        select(Enrolment)
-        .join(Enrolment.user)
-        .where(Enrolment.term_id == term.id, Enrolment.role == Role.STUDENT)
-        .options(contains_eager(Enrolment.user))
-        .order_by(User.username)
-    ).all()
-    return _rows(db, term, students, None, for_staff=True)
+    return _rows(db, term, roll(db, term.id).values(), None, for_staff=True)
 
 
 def row_of(db: Session, term: Term, student: Enrolment, *, for_staff: bool) -> Row:
@@ -69,40 +73,87 @@ def stored_score(db: Session, enrolment_id: int, slug: str) -> StoredScore | Non
     return db.get(StoredScore, (enrolment_id, slug))
 
 
-def passes(db: Session, term_id: int) -> Passes:
-    students = select(Enrolment.id).where(Enrolment.term_id == term_id, Enrolment.role == Role.STUDENT)
-    counts = db.execute(
-        select(StoredScore.assignment, func.count())
-        .where(StoredScore.enrolment_id.in_(students), StoredScore.passed)
-        .group_by(StoredScore.assignment)
+def published_tests(db: Session, term_id: int) -> set[str]:
+    return set(db.scalars(select(Publication.test).where(Publication.term_id == term_id)))
+
+
+def students_of(term_id: int) -> Select[int]:
+    """Their enrolments' ids. Staff's own trial uploads are in no statistic or export."""
+    return select(Enrolment.id).where(Enrolment.term_id == term_id, Enrolment.role == Role.STUDENT)
+
+
+def roll(db: Session, term_id: int) -> dict[int, Enrolment]:
+    """Every student with their user, by the enrolment's id, in the order of usernames."""
+    students = db.scalars(
+        students_of(term_id)
+        .with_only_columns(Enrolment)
+        .join(Enrolment.user)
+        .options(contains_eager(Enrolment.user))
+        .order_by(User.username)
     )
-    return Passes(
-        dict(counts.all()), db.execute(select(func.count()).select_from(students.subquery())).scalar_one()
-    )
+    return {student.id: student for student in students}
+
+
+def _scores(db: Session, term_id: int, people: Collection[int] | None) -> dict[int, dict[str, Scored]]:
+    """A class has few distinct scores, so each is converted once."""
+
+    @cache
+    def values(points: str, bonus: str, passed: bool, status: str) -> tuple[Decimal, Decimal, bool, Status]:
+        return Decimal(points), Decimal(bonus), passed, Status(status)
+
+    query = select(
+        StoredScore.enrolment_id,
+        StoredScore.assignment,
+        type_coerce(StoredScore.points, Text),
+        type_coerce(StoredScore.bonus, Text),
+        StoredScore.passed,
+        type_coerce(StoredScore.status, Text),
+        StoredScore.submission_id,
+    ).where(within(StoredScore.enrolment_id, StoredScore.assignment, term_id, people))
+    scores: dict[int, dict[str, Scored]] = defaultdict(dict)
+    for part in db.connection().execute(query).partitions(1000):
+        for person, slug, points, bonus, passed, status, submission_id in part:
+            scores[person][slug] = Scored(*values(points, bonus, passed, status), submission_id)
+    return scores
+
+
+def _older(db: Session, term_id: int, people: Collection[int] | None) -> dict[int, set[str]]:
+    older: dict[int, set[str]] = defaultdict(set)
+    for person, slug in db.execute(
+        select(StoredScore.enrolment_id, StoredScore.assignment)
+        .join(Run, and_(Run.submission_id == StoredScore.submission_id, Run.counts))
+        .join(CurrentChecks, CurrentChecks.assignment == StoredScore.assignment)
+        .where(
+            within(StoredScore.enrolment_id, StoredScore.assignment, term_id, people),
+            StoredScore.status.not_in([Status.EXCUSED, Status.OVERRIDDEN]),
+            CurrentChecks.term_id == term_id,
+            CurrentChecks.fingerprint != Run.fingerprint,
+        )
+    ):
+        older[person].add(slug)
+    return older
 
 
 def _rows(
-    db: Session, term: Term, students: Sequence[Enrolment], people: Collection[int] | None, *, for_staff: bool
+    db: Session, term: Term, students: Iterable[Enrolment], people: Collection[int] | None, *, for_staff: bool
 ) -> list[Row]:
-    scores: dict[int, dict[str, Scored]] = defaultdict(dict)
-    for person, slug, *values in db.execute(
-        select(StoredScore.enrolment_id, StoredScore.assignment)
-        .add_columns(*(getattr(StoredScore, name) for name in Scored._fields))
-        .where(within(StoredScore.enrolment_id, StoredScore.assignment, term.id, people))
-    ):
-        scores[person][slug] = Scored(*values)
+    rules, scores = term.rules, _scores(db, term.id, people)
+    older = _older(db, term.id, people) if for_staff else {}
 
-    published = set(db.scalars(select(Publication.test).where(Publication.term_id == term.id)))
-    visible = term.rules.tests.keys() if for_staff else published
+    published = published_tests(db, term.id)
+    visible = rules.tests.keys() if for_staff else published
     tests: dict[int, dict[str, WrittenMark]] = defaultdict(dict)
     extensions: dict[int, dict[str, datetime]] = defaultdict(dict)
-    for person, item, kind, points, until in db.execute(
-        select(Mark.enrolment_id, Mark.item, Mark.kind, Mark.points, Mark.until).where(
-            within(Mark.enrolment_id, Mark.item, term.id, people)
+    marked: set[tuple[int, str, str]] = set()
+    for person, item, kind, part, points, until in db.connection().execute(
+        select(Mark.enrolment_id, Mark.item, Mark.kind, Mark.part, Mark.points, Mark.until).where(
+            within(Mark.enrolment_id, Mark.item, term.id, people), Mark.kind != MarkKind.BONUS
         )
     ):
         if kind is MarkKind.EXTENSION and until:
             extensions[person][item] = until
+        elif kind is MarkKind.PART:
+            marked.add((person, item, part))
         elif item in visible and kind is MarkKind.EXCUSED:
             tests[person][item] = WrittenMark(None, item in published, excused=True)
         elif item in visible and kind is MarkKind.TEST:
@@ -112,15 +163,22 @@ def _rows(
     for (person, slug), owed in load_graces(db, term.id, people).items():
         graces[person][slug] = owed
 
-    standings = Standings(term.rules, now(), for_staff=for_staff)
+    parts = [(slug, part) for slug, policy in rules.assignments.items() for part in policy.hand_marked]
+    standings = Standings(rules, now(), for_staff=for_staff)
     rows = []
     for student in students:
+        own = scores[student.id]
         record = Record(
-            scores=scores[student.id],
+            scores=own,
             tests=tests[student.id],
             group=student.lab_group,
             extensions=extensions[student.id],
             graces=graces[student.id],
         )
-        rows.append(Row(student, record, standings.of(record)))
+        unmarked = {
+            slug
+            for slug, part in parts
+            if slug in own and own[slug].status in _FROM_AN_UPLOAD and (student.id, slug, part) not in marked
+        }
+        rows.append(Row(student, record, standings.of(record), older.get(student.id, ()), tuple(unmarked)))
     return rows

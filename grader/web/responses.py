@@ -58,9 +58,13 @@ def see(url: str) -> RedirectResponse:
 
 
 def download(name: str, data: bytes) -> Response:
-    """Never shown in the browser, whatever the bytes are."""
+    return Response(data, headers=attachment(name))
+
+
+def attachment(name: str) -> dict[str, str]:
+    """The headers of a file that is never shown in the browser, whatever its bytes are."""
     disposition = f"attachment; filename*=UTF-8''{quote(name.rpartition('/')[2], safe='', errors='replace')}"
-    return Response(data, media_type="application/octet-stream", headers={"content-disposition": disposition})
+    return {"content-type": "application/octet-stream", "content-disposition": disposition}
 
 
 def zipped(name: str, files: Iterable[File]) -> Response:

@@ -1,5 +1,6 @@
 """Serves the site over HTTP."""
 
+import gc
 import signal
 import socket
 import sys
@@ -22,10 +23,17 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def settle() -> None:
+    """Hides loaded libraries from the garbage collector: walking them would double a large page's time."""
+    gc.collect()
+    gc.freeze()
+
+
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Until Ctrl-C or SIGTERM, after either of which the caller's clean-up runs."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     config = uvicorn.Config(
         app, log_level="warning", server_header=False, timeout_graceful_shutdown=5, ws="none"
     )
+    settle()
     uvicorn.Server(config).run([listener])

@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Request, Response
 
 from grader.accounts.people import enrolments_of
-from grader.gradebook.records import passes, row_of
+from grader.gradebook.attention import attention
+from grader.gradebook.records import row_of
 from grader.store.columns import now
 from grader.submissions.history import troubled, ungraded
 from grader.submissions.prospects import prospects
@@ -29,6 +30,6 @@ def assignments(request: Request, site: Site, me: Member) -> Response:
         row = row_of(db, me.term, me, for_staff=False)
         ahead = prospects(me.term.rules, row.record, now())
         if me.is_staff:
-            staff_view = {"passes": passes(db, me.term_id), "troubled": troubled(db, me.term_id)}
+            staff_view = {"attention": attention(db, me.term, now()), "troubled": troubled(db, me.term_id)}
             return page(request, "course_staff.html", prospects=ahead, **staff_view)
         return page(request, "course.html", row=row, prospects=ahead, ungraded=ungraded(db, me.id))

@@ -1,0 +1,80 @@
+"""Pages and exports, for a large class and for one ten times as large
+
+Each request goes through the whole application, sign-in included, but through no socket. Memory is the
+peak of what Python allocates during one request, in a run that is not timed.
+"""
+
+import asyncio
+import tracemalloc
+
+from sqlalchemy import event
+
+from benchmarks.big_class import TEACHER, UPLOADS_EACH, WITH_FILES, big_class
+from benchmarks.timing import header, median_ms, row
+from grader.accounts.logins import start_login
+from grader.accounts.people import find_user
+from grader.web.access import COOKIE
+from grader.web.app import create_app
+from grader.web.server import settle
+from grader.web.site import Services
+
+SIZES = {600: 9, 6000: 2}  # students -> timed requests of each page
+STUDENT = "student1"
+PAGES = {
+    "Student: course": (STUDENT, ""),
+    "Student: assignment": (STUDENT, f"/assignments/{WITH_FILES}"),
+    "Student: standing": (STUDENT, "/standing"),
+    "Staff: course": (TEACHER, ""),
+    "Gradebook": (TEACHER, "/gradebook"),
+    "Gradebook: search and sort": (TEACHER, "/gradebook?q=riha&sort=-total"),
+    "Insight": (TEACHER, f"/insight/{WITH_FILES}"),
+    "Export: CSV": (TEACHER, "/exports/gradebook.csv"),
+    "Export: XLSX": (TEACHER, "/exports/gradebook.xlsx"),
+    "Export: uploads": (TEACHER, f"/exports/{WITH_FILES}/submissions.zip"),
+}
+
+
+def visitor(course, runner):
+    """A function that gets a page of the course as somebody, and drops the body as it comes."""
+    app = create_app(course.database, course.settings)
+    app.state.services = Services(course.database, None, None)
+    with course.database.writing() as db:
+        tokens = {name: start_login(db, find_user(db, name)) for name in (STUDENT, TEACHER)}
+    settle()
+
+    async def send(message):
+        assert message.get("status", 200) == 200
+
+    def get(username, address):
+        path, _, query = f"/courses/{course.term.slug}{address}".partition("?")
+        headers = [(b"cookie", f"{COOKIE}={tokens[username]}".encode())]
+        scope = {"type": "http", "method": "GET", "path": path, "query_string": query.encode()}
+        runner.run(app(scope | {"headers": headers}, asyncio.Event().wait, send))
+
+    return get
+
+
+def measured(students, repeats):
+    with big_class(students) as course, asyncio.Runner() as runner:
+        get, queries = visitor(course, runner), []
+        event.listen(course.database.engine, "before_cursor_execute", lambda *call: queries.append(call[2]))
+        for page in PAGES.values():
+            milliseconds = median_ms(lambda page=page: get(*page), repeats, pause=0)
+            queries.clear()
+            tracemalloc.start()
+            get(*page)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            yield (
+                f"{milliseconds:.0f} ms",
+                sum(query != "BEGIN" for query in queries),
+                f"{peak / 2**20:.1f} MB",
+            )
+
+
+def main():
+    small, large = (list(measured(*size)) for size in SIZES.items())
+    sizes = [f"{students:,} students, {students * UPLOADS_EACH:,} uploads" for students in SIZES]
+    header("Page", *(title for size in sizes for title in (size, "Queries", "Peak memory")))
+    for name, few, many in zip(PAGES, small, large, strict=True):
+        row(name, *few, *many)
