@@ -53,8 +53,9 @@ def read_marks(
 
     def parse(row: Row) -> tuple[int, str]:
         name = row.cells["student"]
-        found = named.get(plain(name), []) if plain(name) else []
-        if len(found) != 1:
+        if not plain(name):
+            raise Refusal(f"The mark has no {known_by} beside it; fill it in or remove the row")
+        if len(found := named.get(plain(name), [])) != 1:
             who = "Several students have" if found else "No student of this course has"
             raise Refusal(f"{who} the {known_by} {printable(name, 60)!r}; correct or remove the row")
         if (first := lines.setdefault(found[0], row.line)) != row.line:

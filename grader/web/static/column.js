@@ -102,6 +102,12 @@ form.addEventListener("keydown", (event) => {
   next.select();
 });
 
+// As in a spreadsheet, typing replaces a mark: 2 typed after a saved 1 must not make 12.
+form.addEventListener("focusin", ({ target }) => {
+  const row = rows[placeOf.get(target)];
+  if (row && !isUnsaved(row)) target.select();
+});
+
 form.addEventListener("input", ({ target }) => placeOf.has(target) && keepDraft(rows[placeOf.get(target)]));
 
 form.addEventListener("focusout", ({ target }) => {
