@@ -10,7 +10,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 HERE = Path(__file__).parent
 
-for folder in (HERE.parent / "grader", HERE.parent / "sandbox", Path(sys.prefix)):
+for folder in (HERE.parent / "grader", HERE.parent / "sandbox"):  # pip has compiled the rest
     compileall.compile_dir(folder, quiet=2)
 
 for name in sys.argv[1:] or [module.name for module in pkgutil.iter_modules([HERE])]:

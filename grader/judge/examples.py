@@ -32,6 +32,16 @@ import unittest
 '''
 _BASE = """
 
+def optional(test):
+    def run(self):
+        try:
+            test(self)
+        except (ImportError, NotImplementedError):
+            self.skipTest("optional, and not written")
+
+    return run
+
+
 class Examples(unittest.TestCase):
     def expect(self, actual, expected, path, **likeness):
         for difference in differences(actual, expected, Likeness(**likeness), path):
@@ -75,8 +85,8 @@ def _method(suite: Suite, check: Check) -> str:
     if not code:
         return ""
     body = textwrap.indent("\n".join([*imports(suite, code), "", code]), "    ")
-    optional = "" if check.required else "optional_"
-    return f"def test_{optional}{re.sub(r'[^a-zA-Z0-9]+', '_', check.name)}(self):\n{body}"
+    decorator = "" if check.required else "@optional\n"
+    return f"{decorator}def test_{re.sub(r'[^a-zA-Z0-9]+', '_', check.name)}(self):\n{body}"
 
 
 def _example(suite: Suite, check: Check, case: Case) -> str:

@@ -79,10 +79,16 @@ def statements(suite: Suite, trial: Trial) -> list[str]:
 
 def imports(suite: Suite, code: str) -> list[str]:
     words = set(re.findall(r"[^\W\d]\w*", code))
-    used = {file: [name for name in names if name in words] for file, names in suite.wanted.modules.items()}
-    return [
-        f"from {file.removesuffix('.py')} import {', '.join(names)}" for file, names in used.items() if names
-    ]
+    lines = []
+    for name, file in suite.functions.items():
+        if name in words:
+            module, spellings = file.removesuffix(".py"), [name, *suite.assignment.aliases.get(name, ())]
+            if len(spellings) == 1:
+                lines += [f"from {module} import {name}"]
+            else:
+                choices = " or ".join(f'vars({module}).get("{spelling}")' for spelling in spellings)
+                lines += [f"import {module}", f"{name} = {choices}"]
+    return lines
 
 
 def snippet(suite: Suite, trial: Trial) -> str:
