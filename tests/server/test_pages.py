@@ -57,6 +57,8 @@ def test_no_page_asks_more_queries_for_a_larger_class(room, worker):
         student: [*shared, "/standing"],
         ta: [*shared, "/gradebook", f"/students/{student.id}", f"/students/{student.id}/bayes"],
     }
+    pages[ta] += ["/tests", "/tests/test-1", "/extensions", "/audit?student=student"]
+    pages[ta] += ["/insight/bayes", "/exports", "/exports/gradebook.csv"]
     queries = []
     event.listen(room.database.engine, "before_cursor_execute", lambda *_: queries.append(1))
 

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from grader.accounts.people import people_in
 from grader.gradebook.mark_import import Preview, import_marks, preview_marks, read_marks
 from grader.gradebook.marks import Conflict
+from grader.gradebook.records import students_of
 from grader.gradebook.written import (
     NOT_ENTERED,
     Typed,
@@ -34,7 +35,7 @@ def tests(request: Request, site: Site, me: Staff) -> Response:
         return page(
             request,
             "tests.html",
-            students=len(people_in(db, me.term_id, Role.STUDENT)),
+            students=len(db.scalars(students_of(me.term_id)).all()),
             entered=entered_counts(db, me.term),
             published=publications(db, me.term),
         )
