@@ -14,7 +14,9 @@ from grader.course.catalog import bundled_root, course_names
 from grader.course.course import Course, load_course
 from grader.course.moments import first_instant, last_instant
 from grader.course.rules import Rules
+from grader.demo.llm_logs import add_llm_logs
 from grader.demo.people import CLASSMATES, HOSTS, Person
+from grader.demo.regrades import add_edited_files, add_older_checks
 from grader.demo.staff import add_staff_work
 from grader.demo.uploads import add_uploads, graded_versions
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks
@@ -68,6 +70,7 @@ def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> 
             else:
                 add_uploads(db, term, slug, versions, classmates if slug == to_solve else everybody, rng)
 
+    add_llm_logs(db, term)
     until = last_instant(_today(rules) + timedelta(days=5), rules.zone)
     extension = Change(MarkKey(guest.id, to_solve, MarkKind.EXTENSION), Value(until=until))
     change_marks(db, term, [extension], by=ta, reason="Ill, with a doctor's note")
@@ -78,6 +81,8 @@ def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> 
             change_marks(db, term, marks, by=ta, reason="Marked on paper")
             set_published(db, term, slug, True, by=ta)
     add_staff_work(db, term, guest, list(classmates), ta, hosts[Role.TEACHER])
+    add_older_checks(db, term)
+    add_edited_files(db, term, course, LAB_GROUPS[-1])
     rescore(db, term.id)
 
 

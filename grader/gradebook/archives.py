@@ -89,7 +89,7 @@ def _uploads(
         students = roll(db, term.id)
     if not rows:
         raise Refusal(f"There is nothing to export: no student has handed in {what} for {slug}.")
-    uploads = [_Upload(students[person], *rest) for person, *rest in rows]
+    uploads = [_Upload(students[row[0]], *row[1:]) for row in rows]
     return sorted(uploads, key=lambda one: (one.student.user.username, one.number))
 
 

@@ -22,7 +22,7 @@ class Tick(NamedTuple):
 
 class Bar(NamedTuple):
     label: str
-    count: int
+    size: int
 
 
 @dataclass(frozen=True)
