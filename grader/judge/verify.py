@@ -13,7 +13,7 @@ from grader.judge.program import Program
 from grader.judge.report import Verdict
 from grader.judge.suite import Suite
 from grader.judge.template import template_files, template_modules, withheld
-from grader.judge.trying import try_cases
+from grader.judge.trying import failed, try_cases
 from sandbox.host import Sandbox
 
 _MAX_PARTS = 16  # of a result, to replace with junk
@@ -97,6 +97,8 @@ def _mistake(sandbox: Sandbox, suite: Suite, mistake: Mistake, seeds: Sequence[i
                 f"The mistake {mistake.name!r} does not get its own hint. It must import, return or raise, "
                 f"and differ from the other mistakes on a public input. It gets: {message}"
             )
+        if any(failed(finding.public) for finding in findings):  # which are the same for every seed
+            return
 
 
 def _fails(finding: Finding) -> bool:

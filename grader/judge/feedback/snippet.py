@@ -17,16 +17,13 @@ _INDENT = "    "
 def literal(value: Any) -> str:
     """Python that gives exactly this value, with numpy imported as np."""
     if isinstance(value, np.ndarray):
-        dtype = (
-            ""
-            if value.dtype in (np.float64, bool) or value.dtype.kind == "U"
-            else f", dtype=np.{value.dtype}"
-        )
+        dtype = "object" if value.dtype == object else f"np.{value.dtype}"
         if value.size == 0:
-            return f"np.zeros({value.shape}, dtype=np.{value.dtype})"
-        return f"np.array({literal(value.tolist())}{dtype.replace('np.object', 'object')})"
+            return f"np.zeros({value.shape}, dtype={dtype})"
+        implied = value.dtype in (np.float64, np.int64, bool) or value.dtype.kind in "US"
+        return f"np.array({literal(value.tolist())}{'' if implied else f', dtype={dtype}'})"
     if isinstance(value, np.generic):
-        return literal(value.item())
+        return f"np.{type(value).__name__}({literal(value.item())})"
     if isinstance(value, float):
         return re.sub("inf|nan", r"np.\g<0>", repr(value)) if value - value != 0 else repr(value)
     if isinstance(value, dict):
