@@ -12,6 +12,7 @@ from grader.course.assignment import Assignment, AssignmentFile
 from grader.course.catalog import bundled_root
 from grader.course.course import ASSIGNMENT_FILE, Course
 from grader.course.tables import read_table, suggestion
+from grader.jobs.queue import retry_assignment
 from grader.judge.suite import Suite, load_suite
 from grader.refusal import Refusal
 from grader.store.models import CurrentChecks, Term
@@ -26,12 +27,16 @@ def open_term(db: Session, course: Course) -> Term:
         course=course.name,
         root=None if course.root == bundled_root() else str(course.root),
         rules_json=course.rules.model_dump_json(),
-        packages=sorted({name for each in course.assignments.values() for name in each.packages}),
+        packages=packages_of(course),
         seed=secrets.randbits(63),
     )
     db.add(term)
     db.flush()
     return term
+
+
+def packages_of(course: Course) -> list[str]:
+    return sorted({name for each in course.assignments.values() for name in each.packages})
 
 
 def all_terms(db: Session) -> list[Term]:
@@ -90,7 +95,10 @@ def current_fingerprints(db: Session, term_id: int) -> dict[str, str]:
 
 
 def declare_current(db: Session, term_id: int, slug: str, fingerprint: str) -> None:
-    """From now on, only workers whose checks have this fingerprint may grade the assignment."""
+    """From now on, only workers whose checks have this fingerprint may grade the assignment.
+
+    Uploads on which the earlier checks broke down are graded again.
+    """
     if current_fingerprints(db, term_id).get(slug) == fingerprint:
         return
     insert = sqlite.insert if db.get_bind().dialect.name == "sqlite" else postgresql.insert
@@ -99,3 +107,4 @@ def declare_current(db: Session, term_id: int, slug: str, fingerprint: str) -> N
         .values(term_id=term_id, assignment=slug, fingerprint=fingerprint)
         .on_conflict_do_update(index_elements=["term_id", "assignment"], set_={"fingerprint": fingerprint})
     )
+    retry_assignment(db, term_id, slug)

@@ -1,17 +1,18 @@
 """The queue is the table of runs. A message from a broker or a pipe only says that it is worth a look."""
 
 import secrets
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, exists, or_, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from grader.judge.report import Report, Verdict
-from grader.store.columns import now
-from grader.store.models import Run, RunState
+from grader.store.columns import Instant, now
+from grader.store.models import Enrolment, Run, RunState, Submission
 
 LIVE, REGRADE = 0, 1  # priorities
 LEASE = timedelta(seconds=15)
@@ -20,6 +21,25 @@ MAX_ATTEMPTS = 5
 
 _unfinished = Run.finished_at.is_(None)
 _ahead = aliased(Run)
+_moment = bindparam("moment", type_=Instant)
+_due = _unfinished & (Run.state == RunState.QUEUED) & (Run.turn_at <= _moment)
+_behind_own_upload = exists().where(
+    _ahead.finished_at.is_(None),
+    _ahead.enrolment_id == Run.enrolment_id,
+    _ahead.priority == LIVE,
+    _ahead.id != Run.id,
+    or_(_ahead.state == RunState.RUNNING, (_ahead.id < Run.id) & (_ahead.turn_at <= _moment)),
+)
+# An upload that only waits for its checks comes round every second: no long run could end between.
+_urgent = (Run.priority == LIVE) & (Run.trouble.is_(None) | (Run.attempts > 0))
+_in_turn = (
+    select(Run.id, Run.submission_id, Run.enrolment_id, Run.priority, Run.attempts + 1)
+    .where(_due)
+    .order_by(Run.priority, Run.turn_at, Run.id)
+    .with_for_update(skip_locked=True, key_share=True, of=Run)
+)
+_next = _in_turn.where(~_behind_own_upload).limit(1)
+_any_urgent = select(Run.id).where(_due, _urgent, ~_behind_own_upload).limit(1)
 
 
 @dataclass(frozen=True)
@@ -32,41 +52,41 @@ class Claim:
     lease: str
 
 
-def claim(db: Session, worker: str) -> Claim | None:
+def claim(db: Session, worker: str, *, only_urgent: bool = False) -> Claim | None:
     """Takes the next run: uploads before regrades, students in turn, and one upload of each at a time."""
-    moment = now()
-    behind_own_upload = exists().where(
-        _ahead.finished_at.is_(None),
-        _ahead.enrolment_id == Run.enrolment_id,
-        _ahead.priority == LIVE,
-        _ahead.id != Run.id,
-        or_(_ahead.state == RunState.RUNNING, (_ahead.id < Run.id) & (_ahead.turn_at <= moment)),
-    )
-    row = db.execute(
-        select(Run.id, Run.submission_id, Run.enrolment_id, Run.priority, Run.attempts + 1)
-        .where(_unfinished, Run.state == RunState.QUEUED, Run.turn_at <= moment, ~behind_own_upload)
-        .order_by(Run.priority, Run.turn_at, Run.id)
-        .limit(1)
-        .with_for_update(skip_locked=True, key_share=True, of=Run)
-    ).first()
+    row = db.execute(_next.where(_urgent) if only_urgent else _next, {"moment": now()}).first()
     if row is None:
         return None
     taken = Claim(*row, lease=secrets.token_hex(8))
-    _change(
-        db,
-        Run.id == taken.run_id,
-        state=RunState.RUNNING,
-        attempts=taken.attempts,
-        lease=taken.lease,
-        lease_until=moment + LEASE,
-        worker=worker,
-        started_at=moment,
-    )
+    _lease(db, [taken], worker)
     return taken
 
 
-def renew(db: Session, held: Claim) -> None:
-    _change(db, _still(held), lease_until=now() + LEASE)
+def claim_batch(db: Session, worker: str, most: int) -> list[Claim]:
+    """The next run and, in a regrade, those of the same assignment that follow it.
+
+    A run that has had an attempt goes alone, so one that kills its worker costs the others just one.
+    """
+    first = claim(db, worker)
+    if first is None:
+        return []
+    if first.priority == LIVE or first.attempts > 1 or most == 1:
+        return [first]
+    following = _in_turn.where(Run.priority == REGRADE, Run.attempts == 0).limit(most - 1)
+    rest = [Claim(*row, lease=first.lease) for row in db.execute(following, {"moment": now()})]
+    places = db.execute(
+        select(Submission.id, Enrolment.term_id, Submission.assignment)
+        .join(Submission.enrolment)
+        .where(Submission.id.in_([held.submission_id for held in (first, *rest)]))
+    )
+    place = {submission_id: (term_id, slug) for submission_id, term_id, slug in places}
+    if rest := [held for held in rest if place[held.submission_id] == place[first.submission_id]]:
+        _lease(db, rest, worker)
+    return [first, *rest]
+
+
+def renew(db: Session, *claims: Claim) -> None:
+    _change(db, _still(*claims), lease_until=now() + LEASE)
 
 
 def finish(db: Session, held: Claim, report: Report, fingerprint: str) -> bool:
@@ -76,6 +96,20 @@ def finish(db: Session, held: Claim, report: Report, fingerprint: str) -> bool:
     if held.priority == LIVE:
         _send_to_back(db, held.enrolment_id)
     return True
+
+
+def finish_regraded(db: Session, reports: Mapping[Claim, Report], fingerprint: str) -> None:
+    """`finish` for many runs of a regrade at once."""
+    if reports:
+        db.connection().execute(
+            update(Run)
+            .where(Run.id == bindparam("run"), Run.lease == bindparam("held"))
+            .values(lease=None, trouble=None),
+            [
+                {"run": held.run_id, "held": held.lease, **outcome(report, fingerprint)}
+                for held, report in reports.items()
+            ],
+        )
 
 
 def outcome(report: Report, fingerprint: str) -> dict[str, Any]:
@@ -91,10 +125,12 @@ def outcome(report: Report, fingerprint: str) -> dict[str, Any]:
     }
 
 
-def put_back(db: Session, held: Claim, why: str) -> None:
-    """For a run that this worker cannot do, through no fault of the run: no attempt is used."""
-    waiting = {"state": RunState.QUEUED, "lease": None, "turn_at": now() + PAUSE}
-    _change(db, _still(held), **waiting, attempts=held.attempts - 1, trouble=why)
+def put_back(db: Session, claims: Sequence[Claim], obstacle: str | None = None) -> None:
+    """Uses no attempt. They go to the back of the line, after a pause if something is in their way."""
+    if claims:
+        turn = now() + PAUSE if obstacle else now()
+        waiting = {"state": RunState.QUEUED, "lease": None, "turn_at": turn}
+        _change(db, _still(*claims), **waiting, attempts=Run.attempts - 1, trouble=obstacle)
 
 
 def fail(db: Session, held: Claim, why: str) -> None:
@@ -111,10 +147,38 @@ def has_waiting(db: Session) -> bool:
     return bool(db.scalar(select(exists().where(_unfinished, Run.state == RunState.QUEUED))))
 
 
+def has_urgent(db: Session) -> bool:
+    """Whether an upload waits that a regrade should give way to."""
+    return db.scalar(_any_urgent, {"moment": now()}) is not None
+
+
 def retry(db: Session, run_id: int) -> None:
     """Gives a failed run a fresh set of attempts."""
-    failed = (Run.id == run_id) & (Run.state == RunState.FAILED)
-    _change(db, failed, state=RunState.QUEUED, attempts=0, finished_at=None, turn_at=now())
+    start_afresh(db, (Run.id == run_id) & (Run.state == RunState.FAILED))
+
+
+def retry_assignment(db: Session, term_id: int, slug: str) -> None:
+    """Does the same for every upload that is without a result through a fault of ours."""
+    uploads = select(Submission.id).join(Submission.enrolment)
+    uploads = uploads.where(Enrolment.term_id == term_id, Submission.assignment == slug)
+    start_afresh(db, Run.submission_id.in_(uploads) & Run.counts & (Run.state == RunState.FAILED))
+
+
+def start_afresh(db: Session, which: ColumnElement[bool]) -> None:
+    _change(db, which, state=RunState.QUEUED, attempts=0, finished_at=None, turn_at=now())
+
+
+def _lease(db: Session, claims: Sequence[Claim], worker: str) -> None:
+    _change(
+        db,
+        Run.id.in_([held.run_id for held in claims]),
+        state=RunState.RUNNING,
+        attempts=Run.attempts + 1,
+        lease=claims[0].lease,
+        lease_until=now() + LEASE,
+        worker=worker,
+        started_at=now(),
+    )
 
 
 def _retry_or_give_up(db: Session, which: ColumnElement[bool], why: str) -> None:
@@ -128,8 +192,8 @@ def _send_to_back(db: Session, enrolment_id: int) -> None:
     _change(db, waiting & (Run.turn_at < now()), turn_at=now())
 
 
-def _still(held: Claim) -> ColumnElement[bool]:
-    return (Run.id == held.run_id) & (Run.lease == held.lease)
+def _still(*claims: Claim) -> ColumnElement[bool]:
+    return Run.id.in_([held.run_id for held in claims]) & Run.lease.in_({held.lease for held in claims})
 
 
 def _change(db: Session, which: ColumnElement[bool], **values: Any) -> int:

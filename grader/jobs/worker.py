@@ -1,4 +1,4 @@
-"""The one job: claim a run, grade it, record it. Celery's workers and the built-in pool both do just this."""
+"""The one job: claim runs, grade them, record them. Celery's workers and the built-in pool both do this."""
 
 import logging
 import os
@@ -7,30 +7,30 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
-from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
-from grader.accounts.people import lock_enrolments
 from grader.jobs import queue
+from grader.jobs.batch import OTHER_CHECKS, Batch, load_batch, record_batch
+from grader.jobs.interruptible import InterruptibleJudge
 from grader.jobs.readiness import secret_paths
-from grader.judge.judge import Judge
-from grader.judge.report import Report
+from grader.judge.suite import Suite
 from grader.refusal import Refusal
-from grader.scores import rescore
 from grader.scoring.schedule import schedule
 from grader.settings import Settings
 from grader.store.columns import now
 from grader.store.database import Database
-from grader.store.models import Enrolment, Submission, Term
+from grader.store.models import Term
 from grader.submissions.files import stored_files
-from grader.terms import all_terms, current_fingerprints, suite_of
+from grader.terms import all_terms, suite_of
 from grader.text import printable
 
 log = logging.getLogger(__name__)
 
-OTHER_CHECKS = "Waiting for a worker that has the same checks and package versions as the server."
+BATCH_SECONDS = 0.4  # of grading, before a regrade's results are recorded
+MAX_BATCH = 64
+LOOKOUT_SECONDS = 0.03
 
 
 class Worker:
@@ -40,18 +40,25 @@ class Worker:
         self._database = Database(settings)
         self._tell = tell
         self._name = f"{socket.gethostname()}:{os.getpid()}"
-        self._held: queue.Claim | None = None
-        self._closed = Event()
+        self._held: list[queue.Claim] = []
+        self._urgent: list[queue.Claim] = []  # the upload that a regrade is giving way to
+        self._claims_lock = Lock()  # one thread at a time writes to the runs that are held
+        self._batch_size = 1
+        self._last_working: dict[tuple[int, str], Suite] = {}
+        self._regrading, self._closed = Event(), Event()
         self._sandbox = ExitStack()
-        self._judge = self._sandbox.enter_context(Judge(protected=secret_paths(self._database, settings)))
-        Thread(target=self._keep_lease, name="lease", daemon=True).start()
+        self._judge = self._sandbox.enter_context(InterruptibleJudge(secret_paths(self._database, settings)))
+        for job in (self._keep_leases, self._look_out):
+            Thread(target=job, daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
+        self._regrading.set()  # lets the lookout see that
         try:
-            if self._held:
-                with self._database.writing() as db:
-                    queue.put_back(db, self._held, "The worker was shut down.")
+            with self._claims_lock:
+                if claims := self._held + self._urgent:
+                    with self._database.writing() as db:
+                        queue.put_back(db, claims)
         finally:
             self._sandbox.close()
             self._database.close()
@@ -66,7 +73,8 @@ class Worker:
                     if queue.has_waiting(db):
                         return
                 try:
-                    self._judge.prepare(suite_of(term, slug), term.seed)
+                    suite = self._last_working[term.id, slug] = suite_of(term, slug)
+                    self._judge.prepare(suite, term.seed)
                 except Exception as error:
                     log.warning("%s/%s cannot be prepared: %s", term.slug, slug, error)
 
@@ -75,68 +83,117 @@ class Worker:
         end = time.monotonic() + seconds
         try:
             while self.grade_next():
-                if time.monotonic() > end:
+                if time.monotonic() > end and not self._urgent:
                     return True
         except SQLAlchemyError as error:
-            self._held = None  # its lease runs out, and the sweeper takes it back
+            self._held, self._urgent = [], []  # their leases run out, and the sweeper takes them back
             log.warning("The database failed: %s", error)
         return False
 
     def grade_next(self) -> bool:
-        with self._database.writing() as db:
-            held = queue.claim(db, self._name)
-        if held is None:
-            return False
-        self._held = held
-        try:
-            self._grade(held)
-        except Exception:
-            log.exception("Run %d failed", held.run_id)
+        """One upload, or a batch of a regrade. False if nothing waits."""
+        claims, self._urgent = self._urgent, []
+        if not claims:
             with self._database.writing() as db:
-                queue.fail(db, held, printable(traceback.format_exc()[-8000:]))
-        self._held = None
-        if held.priority == queue.LIVE:
-            self._tell(held.submission_id)
+                claims = queue.claim_batch(db, self._name, self._batch_size)
+        if not claims:
+            self._batch_size = 1  # the next regrade may be of slow code, and other workers need a share
+            return False
+        self._held = claims
+        try:
+            with self._database.reading() as db:
+                batch = load_batch(db, claims)
+            self._grade(batch)
+            with self._claims_lock, self._database.writing() as db:
+                record_batch(db, batch)
+        except Exception:
+            why = _fault(claims[0])
+            with self._claims_lock, self._database.writing() as db:
+                for held in claims:
+                    queue.fail(db, held, why)
+        self._held = []
+        if claims[0].priority == queue.LIVE:
+            self._tell(claims[0].submission_id)
         return True
 
-    def _grade(self, held: queue.Claim) -> None:
-        with self._database.reading() as db:
-            slug, term = db.execute(
-                select(Submission.assignment, Term)
-                .join(Submission.enrolment)
-                .join(Enrolment.term)
-                .where(Submission.id == held.submission_id)
-            ).one()
-            files = stored_files(db, held.submission_id)
-            current = current_fingerprints(db, term.id).get(slug)
+    def _grade(self, batch: Batch) -> None:
         try:
-            suite = suite_of(term, slug)
-            fingerprint = suite.fingerprint(term.seed)
-            if fingerprint != current:
-                raise Refusal(OTHER_CHECKS)
+            suite = self._current_suite(batch)
         except Refusal as refusal:
-            with self._database.writing() as db:
-                queue.put_back(db, held, str(refusal))
+            batch.obstacle = str(refusal)
             return
-        self._record(held, term, slug, self._judge.grade(suite, suite.read(files), term.seed), fingerprint)
+        started = time.monotonic()
+        if batch.claims[0].priority != queue.LIVE:
+            self._regrading.set()
+        try:
+            for held in batch.claims:
+                self._grade_one(batch, suite, held)
+                if self._judge.interrupted or time.monotonic() - started > 2 * BATCH_SECONDS:
+                    break
+        finally:
+            with self._claims_lock:
+                self._regrading.clear()
+                self._judge.interrupted = False
+        if batch.claims[0].priority != queue.LIVE:
+            fitting = len(batch.reports) * BATCH_SECONDS / (time.monotonic() - started)
+            self._batch_size = max(1, min(int(fitting), 4 * self._batch_size, MAX_BATCH))
 
-    def _record(self, held: queue.Claim, term: Term, slug: str, report: Report, fingerprint: str) -> None:
-        with self._database.writing() as db:
-            if held.priority == queue.LIVE:
-                lock_enrolments(db, term.id, [held.enrolment_id])
-            if fingerprint != current_fingerprints(db, term.id).get(slug):
-                queue.put_back(db, held, OTHER_CHECKS)
-            elif queue.finish(db, held, report, fingerprint) and held.priority == queue.LIVE:
-                rescore(db, term.id, [held.enrolment_id], [slug])
+    def _grade_one(self, batch: Batch, suite: Suite, held: queue.Claim) -> None:
+        """What comes of an interrupted run says nothing about it, so it is left out."""
+        try:
+            if not (files := batch.small_uploads.get(held.submission_id)):
+                with self._database.reading() as db:
+                    files = stored_files(db, held.submission_id)
+            report = self._judge.grade(suite, suite.read(files), batch.term.seed)
+            if not self._judge.interrupted:
+                batch.reports[held] = report
+        except Exception:
+            if not self._judge.interrupted:
+                batch.faults[held] = _fault(held)
 
-    def _keep_lease(self) -> None:
+    def _current_suite(self, batch: Batch) -> Suite:
+        """While the files are broken, the checks that were loaded before are still the current ones."""
+        key = batch.term.id, batch.slug
+        try:
+            suite, obstacle = suite_of(batch.term, batch.slug), Refusal(OTHER_CHECKS)
+        except Refusal as broken:
+            if key not in self._last_working:
+                raise
+            suite, obstacle = self._last_working[key], broken
+        if suite.fingerprint(batch.term.seed) != batch.fingerprint:
+            raise obstacle
+        self._last_working[key] = suite
+        return suite
+
+    def _look_out(self) -> None:
+        """Interrupts a regrade for an upload. It claims that first, so only one worker gives way to it."""
+        while self._regrading.wait() and not self._closed.wait(LOOKOUT_SECONDS):
+            with suppress(SQLAlchemyError):
+                with self._database.reading() as db:
+                    if not queue.has_urgent(db):
+                        continue
+                with self._claims_lock:
+                    if self._regrading.is_set() and not (self._urgent or self._closed.is_set()):
+                        with self._database.writing() as db:
+                            held = queue.claim(db, self._name, only_urgent=True)
+                        if held:
+                            self._urgent = [held]
+                            self._judge.interrupt()
+
+    def _keep_leases(self) -> None:
         while not self._closed.wait(queue.LEASE.total_seconds() / 4):
-            if held := self._held:
+            if claims := self._held + self._urgent:
                 try:
-                    with self._database.writing() as db:
-                        queue.renew(db, held)
+                    with self._claims_lock, self._database.writing() as db:
+                        queue.renew(db, *claims)
                 except SQLAlchemyError as error:
-                    log.warning("The lease of run %d was not renewed: %s", held.run_id, error)
+                    log.warning("The lease of run %d was not renewed: %s", claims[0].run_id, error)
+
+
+def _fault(held: queue.Claim) -> str:
+    """Logs the exception that is being handled, and words it for staff."""
+    log.exception("Run %d failed", held.run_id)
+    return printable(traceback.format_exc()[-8000:])
 
 
 def _in_season(term: Term) -> list[str]:

@@ -1,127 +1,131 @@
-"""What a regrade's results would do to the scores, and applying them."""
+"""Applies a regrade, or undoes it. Both only change which run counts: every run and mark is kept."""
 
-from collections import defaultdict
-from dataclasses import dataclass, replace
-from decimal import Decimal
-
-from sqlalchemy import select, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
 
 from grader.accounts.people import lock_enrolments
-from grader.judge.report import Verdict
+from grader.gradebook.audit import checked_reason
 from grader.refusal import Refusal
-from grader.regrade.runs import open_regrade, progress
-from grader.scores import Cell, Facts, load_facts, rescore
-from grader.scoring.score import Attempt, Score
-from grader.scoring.wording import counted
+from grader.regrade.preview import Plan, preview, preview_undo
+from grader.regrade.runs import lock_regrade, progress
+from grader.scores import rescore
+from grader.scoring.wording import counted, format_time
 from grader.store.columns import now
-from grader.store.models import AuditRecord, Enrolment, RegradeState, Run, RunState, Submission, Term, User
+from grader.store.models import (
+    AuditRecord,
+    Enrolment,
+    Regrade,
+    RegradeState,
+    Run,
+    Setback,
+    StoredGrace,
+    Term,
+    User,
+)
+
+ACTIONS = {RegradeState.APPLIED: "regrade", RegradeState.UNDONE: "regrade undone"}  # in the audit log
 
 
-@dataclass(frozen=True)
-class Rerun:
-    """A submission's new result, beside the run that counts so far."""
-
-    run_id: int
-    old_run_id: int
-    cell: Cell
-    attempt: Attempt
-    worse: bool
-
-
-@dataclass(frozen=True)
-class Difference:
-    student: User
-    cell: Cell
-    before: Score
-    after: Score
-
-
-@dataclass(frozen=True)
-class Preview:
-    raised: list[Difference]  # what applying it does
-    would_fall: list[Difference]  # what the new results alone would do; applying leaves these standing
-
-
-def preview(db: Session, term: Term, regrade_id: int) -> Preview:
-    """Changes nothing."""
-    by_cell: dict[Cell, list[Rerun]] = defaultdict(list)
-    for rerun in _reruns(db, regrade_id):
-        by_cell[rerun.cell].append(rerun)
-    facts = load_facts(db, term.id, None, {slug for _, slug in by_cell})
-    people = select(Enrolment.id, User).join(Enrolment.user).where(Enrolment.term_id == term.id)
-    users = dict(db.execute(people).all())
-
-    result = Preview([], [])
-    for cell, reruns in sorted(by_cell.items(), key=lambda item: (users[item[0][0]].username, item[0][1])):
-        person, slug = cell
-        if slug not in term.rules.assignments:
-            continue
-        known = facts.get(cell) or Facts(group=reruns[0].attempt.group)
-        before = known.score(term.rules, slug)
-        kept = _with(known, [rerun for rerun in reruns if not rerun.worse]).score(term.rules, slug)
-        if _worth(kept) != _worth(before):
-            result.raised.append(Difference(users[person], cell, before, kept))
-        if any(rerun.worse for rerun in reruns):
-            strict = _with(known, reruns).score(term.rules, slug)
-            if strict.total < before.total or strict.passed < before.passed:
-                result.would_fall.append(Difference(users[person], cell, before, strict))
-    return result
-
-
-def apply_regrade(db: Session, term: Term, regrade_id: int, by_id: int | None = None) -> Preview:
-    """Makes each new run count unless it is worse than the old one, so no score falls. Old runs are kept."""
-    lock_enrolments(db, term.id)
-    regrade = open_regrade(db, regrade_id)
-    if not progress(db, regrade_id).finished:
+def apply_regrade(
+    db: Session,
+    term: Term,
+    regrade_id: int,
+    by_id: int | None = None,
+    *,
+    lower: bool = False,
+    reason: str = "",
+) -> Plan:
+    """Unless `lower`, an upload whose new result is worse keeps its old one, so no score falls."""
+    term = _lock(db, term)
+    regrade = lock_regrade(db, regrade_id)
+    so_far = progress(db, regrade_id)
+    if not so_far.finished:
         raise Refusal(f"Regrade {regrade_id} is still being graded; apply it once it has finished.")
-    result = preview(db, term, regrade_id)
-    if adopted := [rerun for rerun in _reruns(db, regrade_id) if not rerun.worse]:
-        db.execute(update(Run), [{"id": one.old_run_id, "counts": False} for one in adopted])
+    if so_far.outdated:
+        raise Refusal(f"The checks were edited again during regrade {regrade_id}; resume it, then apply it.")
+    both = preview(db, term, regrade_id)
+    plan = both.lowering if lower else both.raising
+    regrade.state, regrade.applied_at, regrade.lowers = RegradeState.APPLIED, now(), lower
+    _carry_out(db, term, regrade, plan, by_id, reason)
+    return plan
+
+
+def undo_regrade(
+    db: Session, term: Term, regrade_id: int, by_id: int | None = None, *, reason: str = ""
+) -> Plan:
+    term = _lock(db, term)
+    regrade = lock_regrade(db, regrade_id, RegradeState.APPLIED)
+    plan = preview_undo(db, term, regrade)
+    regrade.state = RegradeState.UNDONE
+    db.execute(delete(StoredGrace).where(StoredGrace.regrade_id == regrade_id))
+    db.execute(delete(Setback).where(Setback.regrade_id == regrade_id))
+    _carry_out(db, term, regrade, plan, by_id, reason)
+    return plan
+
+
+def summary(plan: Plan) -> str:
+    return f"{counted(len(plan.raised), 'score')} raised, {len(plan.lowered) or 'none'} lowered"
+
+
+def changes_made(db: Session, regrade: Regrade) -> list[tuple[AuditRecord, User]]:
+    """The audit log's records of single scores, each with its student."""
+    rows = db.execute(
+        select(AuditRecord, User)
+        .join(Enrolment, Enrolment.id == AuditRecord.enrolment_id)
+        .join(Enrolment.user)
+        .where(AuditRecord.term_id == regrade.term_id, AuditRecord.action.in_(ACTIONS.values()))
+        .where(AuditRecord.reason.startswith(_label(regrade)))
+        .order_by(AuditRecord.id)
+    )
+    return list(rows)
+
+
+def _lock(db: Session, term: Term) -> Term:
+    """Returns the term with the rules that hold under the lock."""
+    lock_enrolments(db, term.id)
+    return db.get_one(Term, term.id, populate_existing=True)
+
+
+def _carry_out(db: Session, term: Term, regrade: Regrade, plan: Plan, by_id: int | None, reason: str) -> None:
+    if plan.swaps:
+        db.execute(update(Run), [{"id": one.counting_id, "counts": False} for one in plan.swaps])
+        applying = regrade.state is RegradeState.APPLIED
         db.execute(
             update(Run),
-            [{"id": one.run_id, "counts": True, "replaces_id": one.old_run_id} for one in adopted],
+            [
+                {"id": one.run_id, "counts": True} | ({"replaces_id": one.counting_id} if applying else {})
+                for one in plan.swaps
+            ],
         )
-        rescore(db, term.id, None, {one.cell[1] for one in adopted})
-    regrade.state, regrade.applied_at = RegradeState.APPLIED, now()
-    db.add(
-        AuditRecord(
-            term_id=term.id,
-            actor_id=by_id,
-            action="regrade",
-            new=f"{counted(len(result.raised), 'score')} raised",
-            reason=f"Regrade {regrade_id}: {regrade.selection}",
+    for (person, slug), grace in plan.graces.items():
+        owed = {"until": grace.until, "stands_for": grace.stands_for, "lab_group": grace.group}
+        db.add(StoredGrace(enrolment_id=person, assignment=slug, regrade_id=regrade.id, **owed))
+    db.add_all(
+        Setback(
+            enrolment_id=one.cell[0],
+            assignment=one.cell[1],
+            regrade_id=regrade.id,
+            points=one.before.points,
+            passed=one.before.passed,
         )
+        for one in plan.lowered
+        if one.before
     )
-    return result
+    db.flush()
+    rescore(db, term.id, None, {one.cell[1] for one in plan.swaps})
+    _audit(db, term, regrade, plan, by_id, reason)
 
 
-def _reruns(db: Session, regrade_id: int) -> list[Rerun]:
-    """Leaves out submissions on which a later regrade has been applied since."""
-    new = aliased(Run)
-    rows = db.execute(
-        select(Submission, new.id, new.verdict, new.share, Run.id, Run.share)
-        .join(Submission.run)
-        .join(new, new.submission_id == Submission.id)
-        .where(new.regrade_id == regrade_id, new.state == RunState.DONE, new.id > Run.id)
-    )
-    return [
-        Rerun(
-            run_id,
-            old_run_id,
-            (one.enrolment_id, one.assignment),
-            Attempt(one.uploaded_at, verdict is Verdict.PASSED, share, one.lab_group, one.id),
-            worse=old_share is not None and share < old_share,
-        )
-        for one, run_id, verdict, share, old_run_id, old_share in rows
-        if share is not None
-    ]
+def _audit(db: Session, term: Term, regrade: Regrade, plan: Plan, by_id: int | None, reason: str) -> None:
+    why = _label(regrade) + (checked_reason(reason, needed=False) or regrade.selection)
+    shared = {"term_id": term.id, "actor_id": by_id, "action": ACTIONS[regrade.state], "reason": why}
+    for one in plan.raised + plan.lowered:
+        new, grace = one.new, plan.graces.get(one.cell)
+        if grace and grace.until > now():
+            new += f"; can be fixed until {format_time(grace.until, term.rules.zone)}"
+        db.add(AuditRecord(enrolment_id=one.cell[0], item=one.cell[1], old=one.old, new=new, **shared))
+    db.add(AuditRecord(new=summary(plan), **shared))
 
 
-def _with(facts: Facts, reruns: list[Rerun]) -> Facts:
-    attempts = {one.id: one for one in [*facts.attempts, *(rerun.attempt for rerun in reruns)]}
-    return replace(facts, attempts=list(attempts.values()))
-
-
-def _worth(score: Score) -> tuple[Decimal, bool]:
-    return score.total, score.passed
+def _label(regrade: Regrade) -> str:
+    return f"Regrade {regrade.id}: "

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 
 from grader.jobs.dispatch import dispatching
+from grader.mail.sender import sending
 from grader.settings import Settings
 from grader.store.database import Database
 from grader.web.errors import handle_errors
@@ -21,11 +22,18 @@ from grader.web.pages import (
     gradebook,
     insight,
     marks,
+    notices,
+    passwords,
+    people,
+    roster,
+    queue,
+    regrades,
     service,
     standing,
     submission,
     written,
 )
+from grader.web.request_log import RequestLog
 from grader.web.site import Results, Services
 
 ROUTERS = [
@@ -39,6 +47,12 @@ ROUTERS = [
     gradebook.router,
     insight.router,
     marks.router,
+    notices.router,
+    passwords.router,
+    people.router,
+    roster.router,
+    queue.router,
+    regrades.router,
     service.router,
     standing.router,
     submission.router,
@@ -52,13 +66,16 @@ def create_app(database: Database, settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         results = Results()
-        with dispatching(database, settings, results.tell) as workers:
+        with dispatching(database, settings, results.tell) as workers, sending(database, settings):
             app.state.services = Services(database, workers, results)
             yield
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.demo = None
+    app.state.settings = settings
+    app.state.settings = settings
     app.add_middleware(Guards)
+    app.add_middleware(RequestLog)
     handle_errors(app)
     for router in ROUTERS:
         app.include_router(router)

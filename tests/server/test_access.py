@@ -6,6 +6,8 @@ from sqlalchemy import select
 from grader.accounts.passwords import MAX_TRIES
 from grader.accounts.people import enrol
 from grader.course.catalog import find_course
+from grader.regrade.runs import start_regrade
+from grader.regrade.selection import Selection
 from grader.store.models import Role, Term
 from grader.terms import open_term
 from grader.web import access
@@ -18,6 +20,7 @@ STAFF = {"ta", "teacher"}
 MEMBERS = {"owner", "classmate"} | STAFF
 ADMITS = {
     "_anyone": MEMBERS | {"outsider", "anonymous"},
+    "_scraper": set(),
     "_signed_in": MEMBERS | {"outsider"},
     "_member": MEMBERS,
     "_released": MEMBERS,
@@ -53,13 +56,16 @@ def test_every_route_admits_exactly_those_whom_its_rule_names(stack):
     people |= {"outsider": ta_of_another_course(stack)[0], "anonymous": Visitor(stack)}
     tokens = {name: visitor.fields("/account").get("csrf", "") for name, visitor in people.items()}
     people["owner"].graded(stack.sample("wrong"))
+    own = Selection(usernames=(people["owner"].person.user.username,))
     values = {
         "course": stack.term.slug,
         "slug": "bayes",
         "test": "test-1",
         "submission_id": people["owner"].graded(stack.sample("right")).rpartition("/")[2],
         "enrolment_id": people["owner"].person.id,
+        "regrade_id": start_regrade(stack.database, stack.term, own).id,
         "position": 0,
+        "token": "unknown",
         "name": "style.css",
     }
     routes = [route for router in ROUTERS for route in router.routes]

@@ -6,7 +6,8 @@ import pytest
 import time_machine
 
 from grader.jobs import queue
-from grader.regrade.runs import Selection, start_regrade
+from grader.regrade.runs import progress, start_regrade
+from grader.regrade.selection import Selection
 from grader.store.columns import now
 from grader.store.models import RunState
 from grader.submissions.history import troubled
@@ -128,17 +129,49 @@ def test_a_worker_with_other_checks_leaves_the_run_for_one_that_has_the_current(
     assert room.score(student).total == Decimal("1.3")
 
 
-def test_an_upload_is_kept_while_the_checks_are_broken(room, worker, clock):
-    student, files, checks = room.person(), room.sample("right"), room.folder / "bayes/checks.py"
-    room.upload(room.person())
-    worker.work()
+def test_broken_checks_cost_an_upload_nothing(room, worker, clock):
+    (early, late), files = (room.person(), room.person()), room.sample("right")
+    checks = room.folder / "bayes/checks.py"
     working = checks.read_text()
     checks.write_text("def broken(")
-    upload = room.upload(student, files)
+    upload = room.upload(early, files)
     worker.grade_next()
     assert "checks.py" in room.run_of(upload).trouble
 
     checks.write_text(working)
+    room.upload(room.person())
     clock.shift(timedelta(days=30))
     worker.work()
-    assert room.score(student).total == Decimal("1.3")
+    assert room.score(early).total == Decimal("1.3")
+
+    checks.write_text("def broken(")
+    room.upload(late, files)
+    worker.work()
+    assert room.score(late).passed, "a worker goes on with the checks that it has loaded"
+
+
+def test_mended_checks_grade_the_uploads_that_they_broke_down_on(room, clock):
+    upload = room.upload(room.person())
+    for _ in range(queue.MAX_ATTEMPTS):
+        claim(room)
+        let_lease_run_out(room, clock)
+    with room.database.writing() as db:
+        declare_current(db, room.term.id, "bayes", "mended")
+    assert order_of_grading(room) == [upload]
+
+
+def test_a_batch_whose_worker_dies_comes_back_one_run_at_a_time(room, clock):
+    def claim_batch():
+        with room.database.writing() as db:
+            return queue.claim_batch(db, "test", 3)
+
+    for _ in range(4):
+        room.upload(room.person())
+    order_of_grading(room)
+    regrade = start_regrade(room.database, room.term, Selection())
+    lost = claim_batch()
+    let_lease_run_out(room, clock)
+    assert [len(one) for one in (lost, *(claim_batch() for _ in range(5)))] == [3, 1, 1, 1, 1, 0]
+    with room.database.writing() as db:
+        queue.finish_regraded(db, dict.fromkeys(lost, report_of(1)), "checks")
+        assert progress(db, regrade.id).done == 0

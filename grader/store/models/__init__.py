@@ -10,28 +10,36 @@ from grader.store.models.grades import (
     Mark,
     MarkKind,
     Publication,
+    Setback,
     StoredGrace,
     StoredScore,
 )
-from grader.store.models.people import Enrolment, Login, Role, SignInAttempt, User
+from grader.store.models.messages import Announcement, Letter, Notice
+from grader.store.models.people import Enrolment, Login, PasswordLink, Role, SignInAttempt, User
 from grader.store.models.terms import CurrentChecks, Term
 from grader.store.models.work import Regrade, RegradeState, Run, RunState, Submission, SubmittedFile
+from grader.store.models.workers import WorkerPresence
 
 __all__ = [
+    "Announcement",
     "AuditRecord",
     "Base",
     "Comment",
     "CurrentChecks",
     "Enrolment",
+    "Letter",
     "Login",
     "Mark",
     "MarkKind",
+    "Notice",
+    "PasswordLink",
     "Publication",
     "Regrade",
     "RegradeState",
     "Role",
     "Run",
     "RunState",
+    "Setback",
     "SignInAttempt",
     "StoredGrace",
     "StoredScore",
@@ -39,4 +47,5 @@ __all__ = [
     "SubmittedFile",
     "Term",
     "User",
+    "WorkerPresence",
 ]

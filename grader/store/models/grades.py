@@ -100,6 +100,19 @@ class StoredGrace(Base):
     lab_group: Mapped[str | None]
 
 
+class Setback(Base):
+    """What a score was until a regrade, or its undoing, lowered it. The student is told of it."""
+
+    __tablename__ = "setbacks"
+
+    enrolment_id: Mapped[int] = mapped_column(ForeignKey("enrolments.id"), primary_key=True)
+    assignment: Mapped[str] = mapped_column(primary_key=True)
+    regrade_id: Mapped[int] = mapped_column(ForeignKey("regrades.id"), primary_key=True)
+    at: Mapped[datetime] = mapped_column(default=now)
+    points: Mapped[Decimal]  # without the bonus
+    passed: Mapped[bool]
+
+
 class StoredScore(Base):
     """Written only by `grader.scores.rescore`. There is no row where there is nothing to score."""
 

@@ -62,6 +62,10 @@ class RegradeState(StrEnum):
     DISCARDED = "discarded"
     UNDONE = "undone"
 
+    @property
+    def label(self) -> str:
+        return "Not applied yet" if self is RegradeState.OPEN else self.value.capitalize()
+
 
 class Regrade(Base):
     __tablename__ = "regrades"
@@ -79,6 +83,7 @@ class Regrade(Base):
 class RunState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
+    PAUSED = "paused"  # with its regrade
     DONE = "done"
     FAILED = "failed"  # our failure, too many times: never a verdict
 

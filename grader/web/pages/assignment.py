@@ -9,6 +9,7 @@ from grader.gradebook.records import stored_score
 from grader.intake.upload import File
 from grader.judge.template import template_files
 from grader.refusal import Refusal
+from grader.regrade.setbacks import losses_of
 from grader.scoring.offer import attempts_left
 from grader.scoring.points import parse_points
 from grader.store.columns import now
@@ -84,6 +85,7 @@ def _assignment_page(
         modules, broken = [], refusal
     with site.database.reading() as db:
         earlier = attempts(db, me.id, slug)
+        loss = losses_of(db, me).get(slug)
         offer, score = next_offer(db, me, slug, now()), stored_score(db, me.id, slug)
     return page(
         request,
@@ -94,6 +96,7 @@ def _assignment_page(
         broken=broken,
         statement=rendered(statement_of(me.term, slug)),
         offer=offer,
+        loss=loss,
         score=score,
         attempts=earlier,
         attempts_left=attempts_left(me.term.rules.assignments[slug], len(earlier)),

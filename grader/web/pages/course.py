@@ -5,6 +5,7 @@ from fastapi import APIRouter, Request, Response
 from grader.accounts.people import enrolments_of
 from grader.gradebook.attention import attention
 from grader.gradebook.records import row_of
+from grader.regrade.setbacks import losses_of
 from grader.store.columns import now
 from grader.submissions.history import troubled, ungraded
 from grader.submissions.prospects import prospects
@@ -32,4 +33,5 @@ def assignments(request: Request, site: Site, me: Member) -> Response:
         if me.is_staff:
             staff_view = {"attention": attention(db, me.term, now()), "troubled": troubled(db, me.term_id)}
             return page(request, "course_staff.html", prospects=ahead, **staff_view)
-        return page(request, "course.html", row=row, prospects=ahead, ungraded=ungraded(db, me.id))
+        own_view = {"ungraded": ungraded(db, me.id), "losses": losses_of(db, me)}
+        return page(request, "course.html", row=row, prospects=ahead, **own_view)

@@ -9,6 +9,13 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "workers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_workers")),
+    )
+    op.create_table(
         "sign_in_attempts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("username_hash", sa.Text(), nullable=False),
@@ -58,6 +65,8 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Integer(), nullable=False),
         sa.Column("role", sa.String(32), nullable=False),
         sa.Column("lab_group", sa.Text(), nullable=True),
+        sa.Column("calendar_hash", sa.Text(), nullable=True),
+        sa.UniqueConstraint("calendar_hash", name=op.f("uq_enrolments_calendar_hash")),
         sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_enrolments_term_id")),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_enrolments_user_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_enrolments")),
@@ -72,12 +81,73 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Integer(), nullable=False),
         sa.Column("csrf_token", sa.Text(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("viewing_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["viewing_id"], ["enrolments.id"], name=op.f("fk_logins_viewing_id")),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_logins_user_id")),
         sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_logins")),
     )
     with op.batch_alter_table("logins", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_logins_expires_at"), ["expires_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_logins_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "password_links",
+        sa.Column("token_hash", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("seen_by_id", sa.Integer(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_password_links_user_id")),
+        sa.ForeignKeyConstraint(["seen_by_id"], ["users.id"], name=op.f("fk_password_links_seen_by_id")),
+        sa.PrimaryKeyConstraint("token_hash", name=op.f("pk_password_links")),
+    )
+    op.create_index(op.f("ix_password_links_user_id"), "password_links", ["user_id"])
+    op.create_index(op.f("ix_password_links_expires_at"), "password_links", ["expires_at"])
+    op.create_table(
+        "announcements",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("term_id", sa.Integer(), nullable=False),
+        sa.Column("author_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_announcements_term_id")),
+        sa.ForeignKeyConstraint(["author_id"], ["users.id"], name=op.f("fk_announcements_author_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_announcements")),
+    )
+    op.create_table(
+        "notices",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("announcement_id", sa.Integer(), nullable=True),
+        sa.Column("read", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_notices_enrolment_id")),
+        sa.ForeignKeyConstraint(
+            ["announcement_id"], ["announcements.id"], name=op.f("fk_notices_announcement_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_notices")),
+    )
+    op.create_index(op.f("ix_notices_enrolment_id_read"), "notices", ["enrolment_id", "read"])
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=True),
+        sa.Column("link_hours", sa.Integer(), nullable=True),
+        sa.Column("written_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("trouble", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_outbox_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+    )
+    op.create_index(op.f("ix_outbox_user_id"), "outbox", ["user_id"])
+    op.create_index(op.f("ix_outbox_due_at"), "outbox", ["due_at"])
 
     op.create_table(
         "publications",
@@ -138,6 +208,18 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_graces_enrolment_id")),
         sa.ForeignKeyConstraint(["regrade_id"], ["regrades.id"], name=op.f("fk_graces_regrade_id")),
         sa.PrimaryKeyConstraint("enrolment_id", "assignment", "regrade_id", name=op.f("pk_graces")),
+    )
+    op.create_table(
+        "setbacks",
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column("regrade_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("points", sa.Text(), nullable=False),
+        sa.Column("passed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_setbacks_enrolment_id")),
+        sa.ForeignKeyConstraint(["regrade_id"], ["regrades.id"], name=op.f("fk_setbacks_regrade_id")),
+        sa.PrimaryKeyConstraint("enrolment_id", "assignment", "regrade_id", name=op.f("pk_setbacks")),
     )
     op.create_table(
         "submissions",
