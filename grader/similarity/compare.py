@@ -19,7 +19,7 @@ from sandbox import kernel
 
 _LEAST_SCORE = 0.001
 _LEAST_REFERENCE_SCORE = 0.3
-_LEAST_NOTABLE, _MOST_NOTABLE = 0.5, 0.9
+_LEAST_NOTABLE, _MOST_NOTABLE = 0.5, 0.8
 _BINS = 20
 _VERSIONS_PER_PROCESS = 50
 
@@ -138,7 +138,7 @@ def _ranked(pairs: list[Pair]) -> list[Pair]:
 def _notable(best: Sequence[float]) -> float:
     """Chance agreement grows with the class. It is read from the lower half, which copies do not reach."""
     low, middle = np.quantile(best or [0], [0.1, 0.4])
-    return float(np.clip(middle + 4 * (middle - low), _LEAST_NOTABLE, _MOST_NOTABLE))
+    return float(np.clip(middle + 2.5 * (middle - low), _LEAST_NOTABLE, _MOST_NOTABLE))
 
 
 def _clusters(pairs: Sequence[Pair], notable: float) -> list[list[str]]:

@@ -8,6 +8,8 @@ from grader.similarity.values import Lines, Value, choice, item, parameter, repe
 OWN_FUNCTION = "function"  # any that the file defines, since it may have been renamed
 GLOBAL = "@"  # starts the label of an imported or built-in name
 _MIRRORED = {"Gt": "Lt", "GtE": "LtE"}
+_SYNONYMS = {"T": "transpose", "amin": "min", "amax": "max", "absolute": "abs", "flatten": "ravel"}
+_OPERATORS = {"dot": "MatMult", "matmul": "MatMult", "multiply": "Mult", "divide": "Div", "power": "Pow"}
 _NEUTRAL = {"Add": "0", "Sub": "0", "Mult": "1"}
 
 
@@ -39,8 +41,8 @@ class Scope:
             case ast.Attribute():
                 owner = self.value(node.value)
                 if owner.label.startswith(GLOBAL):
-                    return Value(f"{owner.label}.{node.attr}")
-                return Value(f".{node.attr}", (owner,), lines)
+                    return Value("None" if node.attr == "newaxis" else f"{owner.label}.{node.attr}")
+                return Value(f"{_SYNONYMS.get(node.attr, node.attr)}()", (owner,), lines, f".{node.attr}")
             case ast.BinOp():
                 return self.operation(self.value(node.left), node.op, node.right, lines)
             case ast.Tuple() | ast.List():
@@ -62,7 +64,7 @@ class Scope:
             case ast.IfExp():
                 return choice(self.value(node.test), self.value(node.body), self.value(node.orelse), lines)
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
-                return self._as_loop(node.generators, Value("List"), ".append()", [node.elt], lines)
+                return self._as_loop(node.generators, Value("List"), "append()", [node.elt], lines)
             case ast.DictComp():
                 return self._as_loop(node.generators, Value("Dict"), "store", [node.key, node.value], lines)
             case ast.Lambda():
@@ -82,7 +84,7 @@ class Scope:
         if isinstance(right, ast.Constant) and _NEUTRAL.get(label) == other.label:
             return left
         if label == "Add" and other.label == "List" and len(other.inputs) == 1:
-            return Value(".append()", (left, *other.inputs), lines)
+            return Value("append()", (left, *other.inputs), lines)
         return Value(label, (left, other), lines)
 
     def assign(self, target: ast.expr, value: Value) -> None:
@@ -117,11 +119,16 @@ class Scope:
         inputs = [self.value(argument) for argument in node.args]
         if called.label == "@range" and len(inputs) == 2 and inputs[0].label == "0":
             del inputs[0]
-        label = called.label.removeprefix(GLOBAL)
         keywords = sorted(node.keywords, key=lambda keyword: keyword.arg or "")
         inputs += [self.value(keyword.value) for keyword in keywords]
-        named = "" if label == OWN_FUNCTION else ",".join(keyword.arg or "**" for keyword in keywords)
-        return Value(f"{label}({named})", (*called.inputs, *inputs), lines)
+        inputs[:0] = called.inputs
+        name = called.label.removeprefix(GLOBAL).removesuffix("()").rpartition(".")[2]
+        if name in ("copy", "asarray") and len(inputs) == 1:
+            return inputs[0]
+        if name in (OWN_FUNCTION, "range") or called.spelling == ".append":
+            return Value(name + "()", inputs, lines)
+        spelling = " ".join([called.spelling or called.label, *(keyword.arg or "**" for keyword in keywords)])
+        return Value(_OPERATORS.get(name) or f"{_SYNONYMS.get(name, name)}()", inputs, lines, spelling)
 
     def _as_loop(
         self,

@@ -26,7 +26,7 @@ class Unit:
     name: str
     source: int  # its place among the version's sources
     is_driver: bool  # it gives nothing back: `main`, a plot, a script
-    text: int  # a hash of the body as written, but for white space
+    text: int  # a hash of the body as written, but for white space and comments
     form: int  # a hash of all its fragments
     fragments: Integers  # distinct
     lines: NDArray[np.int32]  # the first and the last line of each fragment's outermost operation
@@ -86,20 +86,20 @@ def _changed_in_place(value: Value) -> bool:
     if value.label == "loop":
         return _changed_in_place(value.inputs[1])
     if value.label == "choice":
-        return any(branch.label in ("store", ".append()", "loop") for branch in value.inputs[1:])
-    return value.label in ("store", ".append()") or value.label.endswith("=")
+        return any(branch.label in ("store", "append()", "loop") for branch in value.inputs[1:])
+    return value.label in ("store", "append()") or value.label.endswith("=")
 
 
 def _as_written(function: Function, text: list[str]) -> int:
     first = function.body[-1 if len(function.body) == 1 else ast.get_docstring(function, False) is not None]
-    body = "".join(text[first.lineno - 1 : function.end_lineno])
+    body = "".join(line.partition("#")[0] for line in text[first.lineno - 1 : function.end_lineno])
     return zlib.crc32("".join(body.split()).encode(errors="replace"))
 
 
 def _unit(name: str, source: int, is_driver: bool, text: int, results: list[Value]) -> Unit:
     found: dict[int, Lines] = {}
     for value in needed_for(results):
-        for shape in value.shapes[1 : value.height + 1]:
+        for shape in value.fragments():
             found[shape] = value.lines
     fragments = np.fromiter(found, np.int64, len(found))
     lines = np.array(list(found.values()), np.int32)

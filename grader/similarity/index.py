@@ -10,6 +10,7 @@ from grader.similarity.fragments import Floats, Integers, Unit, distinct, joined
 _COMMON = 0.3  # what this share of the others have counts for nothing
 _LOOKUPS = 1500  # index entries that are read for one function
 _NEIGHBOURS = 20
+_STRICTNESS = 1.5  # a function that is half shared keeps a third of that weight
 _FULL_SHARE = 0.25  # of a solution's weight: sharing that much scores 1 - 1/e
 _LEAST_SCALE = 12.0  # so that a few shared lines never score high, however little else there is
 
@@ -100,7 +101,7 @@ class Index:
         starts = joined(self._starts[o] for o in others) + np.repeat(offsets, sizes)
         shared = np.add.reduceat(found_weights, starts)
         totals = np.concatenate([self._totals[o] for o in others])
-        evidence = shared * (shared / np.maximum(totals, 1e-9)) ** 2
+        evidence = shared * (shared / np.maximum(totals, 1e-9)) ** _STRICTNESS
         return [float(total) for total in np.add.reduceat(evidence, np.cumsum([0, *sizes])[:-1])]
 
     def _score(self, a: int, b: int, evidence: float) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from grader.similarity.fragments import Integers, Unit
 
 _LEAST_UNTOUCHED = 0.6  # of those who have a function of that name
-_LEAST_AGREEMENT = 0.15  # the chance that two of them have the same edition
+_LEAST_AGREEMENT = 0.1  # the chance that two of them have the same edition
 _FEWEST_WITNESSES = 4
 _LEAST_WORK = 30  # fragments
 

@@ -11,12 +11,18 @@ NOWHERE = (0, 0)
 
 
 class Value:
-    """`shapes[d]` is a hash of the operation with its inputs to depth d, the same in every process."""
+    """`shapes[d]` is a hash of the operation with its inputs to depth d, the same in every process.
 
-    __slots__ = ("height", "inputs", "label", "later", "lines", "shapes")
+    `spelling` tells `np.sum(x)` from `x.sum()`. It is evidence here, but no part of the shapes built on this
+    value, so that one changed spelling does not hide all the code around it.
+    """
 
-    def __init__(self, label: str, inputs: Sequence["Value"] = (), lines: Lines = NOWHERE) -> None:
-        self.label, self.inputs, self.lines = label, inputs, lines
+    __slots__ = ("height", "inputs", "label", "later", "lines", "shapes", "spelling")
+
+    def __init__(
+        self, label: str, inputs: Sequence["Value"] = (), lines: Lines = NOWHERE, spelling: str = ""
+    ) -> None:
+        self.label, self.inputs, self.lines, self.spelling = label, inputs, lines, spelling
         self.later: tuple[Value, ...] = ()  # what takes its place in the next round of a loop
         own = zlib.crc32(label.encode(errors="replace"))
         self.shapes: tuple[int, ...]
@@ -28,6 +34,13 @@ class Value:
         if label in _UNORDERED:
             levels = [tuple(sorted(level)) for level in levels]
         self.shapes = (own, *map(hash, levels))
+
+    def fragments(self) -> Sequence[int]:
+        shapes = self.shapes[1 : self.height + 1]
+        if not self.spelling:
+            return shapes
+        spelling = zlib.crc32(self.spelling.encode(errors="replace"))
+        return [*shapes, *(shape ^ spelling for shape in shapes)]
 
 
 def parameter(position: int) -> Value:
@@ -61,6 +74,8 @@ def item(sequence: Value, lines: Lines) -> Value:
 def subscript(whole: Value, index: Value, lines: Lines) -> Value:
     if whole.label == "Tuple" and index.label.isdecimal() and int(index.label) < len(whole.inputs):
         return whole.inputs[int(index.label)]
+    if whole.label == "shape()" and index.label == "0":
+        return Value("len()", whole.inputs, lines, ".shape[0]")
     if index.label == "item" and (counted := _counted(index.inputs[0])) and counted.shapes == whole.shapes:
         return item(whole, lines)
     return Value("[]", (whole, *(index.inputs if index.label == "Tuple" else [index])), lines)

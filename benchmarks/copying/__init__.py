@@ -1,0 +1,1 @@
+"""A synthetic, model-written class for the k-means lab, with disguised copies."""
