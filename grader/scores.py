@@ -1,7 +1,7 @@
 """Keeps the stored scores equal to what the rules make of the stored facts."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -10,8 +10,10 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from grader.accounts.people import lock_enrolments
 from grader.course.rules import Rules
+from grader.notices.inbox import News, tell
+from grader.notices.scores import Worth, removal_news, score_news
 from grader.scoring.marks import NO_MARKS, Bonus, Marks, Override
-from grader.scoring.schedule import Grace
+from grader.scoring.schedule import Grace, schedule
 from grader.scoring.score import Attempt, Score, score
 from grader.store.models import (
     Enrolment,
@@ -51,15 +53,25 @@ class Facts:
 
 
 def rescore(
-    db: Session, term_id: int, people: Collection[int] | None = None, slugs: Collection[str] | None = None
+    db: Session,
+    term_id: int,
+    people: Collection[int] | None = None,
+    slugs: Collection[str] | None = None,
+    *,
+    own_upload: bool = False,
 ) -> None:
-    """Call it in the transaction that changes a run, a mark, a grace, a group or the rules. None is all."""
+    """Call it in the transaction that changes a run, a mark, a grace, a group or the rules. None is all.
+
+    Each student whose points or pass it changes is told, unless their own upload is the cause.
+    """
     lock_enrolments(db, term_id, people)
-    rules = db.get_one(Term, term_id, populate_existing=True).rules
-    rows = []
-    for (enrolment_id, slug), facts in load_facts(db, term_id, people, slugs).items():
+    term = db.get_one(Term, term_id, populate_existing=True)
+    rules, cells = term.rules, load_facts(db, term_id, people, slugs)
+    rows, worths = [], {}
+    for (enrolment_id, slug), facts in cells.items():
         if slug in rules.assignments:
             result = facts.score(rules, slug)
+            worths[enrolment_id, slug] = Worth(result.points, result.bonus, result.passed)
             rows.append(
                 {
                     "enrolment_id": enrolment_id,
@@ -73,6 +85,8 @@ def rescore(
                 }
             )
     stale = within(StoredScore.enrolment_id, StoredScore.assignment, term_id, people, slugs)
+    if not own_upload:
+        tell(db, term, list(_news(db, rules, cells, _stored_worths(db, stale), worths)))
     db.execute(delete(StoredScore).where(stale), execution_options={"synchronize_session": False})
     if rows:
         db.connection().execute(insert(StoredScore), rows)
@@ -124,6 +138,27 @@ def within(
     """The condition that a row belongs to these enrolments of the term, and to these assignments."""
     among = _among(person, term_id, people)
     return among if slugs is None else among & item.in_(slugs)
+
+
+def _stored_worths(db: Session, wanted: ColumnElement[bool]) -> dict[Cell, Worth]:
+    query = select(StoredScore.enrolment_id, StoredScore.assignment)
+    query = query.add_columns(StoredScore.points, StoredScore.bonus, StoredScore.passed).where(wanted)
+    return {(person, slug): Worth(*values) for person, slug, *values in db.execute(query)}
+
+
+def _news(
+    db: Session, rules: Rules, cells: dict[Cell, Facts], old: dict[Cell, Worth], new: dict[Cell, Worth]
+) -> Iterator[News]:
+    for cell in new | old:
+        (person, slug), was = cell, old.get(cell, Worth())
+        if was == new.get(cell, Worth()):
+            continue
+        if slug not in rules.assignments:
+            yield removal_news(person, slug, was)
+            continue
+        facts = cells.get(cell) or Facts(group=db.get_one(Enrolment, person).lab_group)
+        dates = schedule(rules, slug, group=facts.group, extension=facts.extension)
+        yield score_news(rules, person, slug, was, facts.score(rules, slug), dates, facts.graces)
 
 
 def _among(

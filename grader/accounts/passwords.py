@@ -1,7 +1,5 @@
 """Sets and checks passwords. Guessing is slowed for each account, since a whole lab shares one address."""
 
-import hashlib
-import secrets
 from datetime import timedelta
 from functools import cache
 from threading import BoundedSemaphore
@@ -12,10 +10,11 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from grader.accounts.people import find_user, plain_username
+from grader.accounts.tokens import hashed, new_token
 from grader.refusal import Refusal
 from grader.store.columns import now
 from grader.store.database import Database
-from grader.store.models import Login, SignInAttempt, User
+from grader.store.models import Login, PasswordLink, SignInAttempt, User
 
 MIN_LENGTH = 10
 MAX_TRIES = 10
@@ -29,12 +28,6 @@ class Throttled(Refusal):
     pass
 
 
-def random_password() -> str:
-    return "-".join(
-        "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(4)) for _ in range(4)
-    )
-
-
 def hash_password(password: str) -> str:
     if len(password) < MIN_LENGTH:
         raise Refusal(f"That password is too short: use at least {MIN_LENGTH} characters.")
@@ -43,8 +36,11 @@ def hash_password(password: str) -> str:
 
 
 def set_password(db: Session, user_id: int, password_hash: str) -> None:
-    """Also signs the user out everywhere."""
-    db.get_one(User, user_id).password_hash = password_hash
+    """Also signs the user out everywhere, ends their links and forgets their wrong tries."""
+    user = db.get_one(User, user_id)
+    user.password_hash = password_hash
+    db.execute(delete(PasswordLink).where(PasswordLink.user_id == user_id))
+    db.execute(delete(SignInAttempt).where(SignInAttempt.username_hash == hashed(user.username)))
     db.execute(delete(Login).where(Login.user_id == user_id))
 
 
@@ -53,7 +49,7 @@ def authenticate(database: Database, username: str, password: str) -> User:
 
     The try is committed before the slow check, so that parallel guesses count too.
     """
-    key = hashlib.sha256(plain_username(username).encode(errors="replace")).hexdigest()
+    key = hashed(plain_username(username))
     tries = SignInAttempt.username_hash == key
     with database.writing() as db:
         db.execute(delete(SignInAttempt).where(SignInAttempt.at < now() - timedelta(minutes=WINDOW_MINUTES)))
@@ -78,4 +74,4 @@ def _matches(password_hash: str, password: str) -> bool:
 
 @cache
 def _decoy() -> str:
-    return hash_password(random_password())
+    return hash_password(new_token())

@@ -8,11 +8,20 @@ from sqlalchemy.orm import Session, contains_eager, joinedload
 
 from grader.refusal import Refusal
 from grader.store.models import Enrolment, Role, Term, User
-from grader.text import printable
+from grader.text import folded, printable
+
+MEMBERS = Role.STUDENT, Role.TA, Role.TEACHER
 
 
 def plain_username(typed: str) -> str:
     return typed.strip().lower()
+
+
+def checked_username(typed: str) -> str:
+    username = plain_username(typed)
+    if not re.fullmatch(r"\w[\w.@+-]{0,99}", username):
+        raise Refusal(f"{username[:100]!r} is not a username: use up to 100 letters, digits and . _ @ + -")
+    return username
 
 
 def find_user(db: Session, username: str) -> User | None:
@@ -30,10 +39,8 @@ def enrol(
     university_id: str | None = None,
     lab_group: str | None = None,
 ) -> Enrolment:
-    """Creates what is missing and updates what is given. A newcomer is a student, with no password."""
-    username = plain_username(username)
-    if not re.fullmatch(r"\w[\w.@+-]{0,99}", username):
-        raise Refusal(f"{username[:100]!r} is not a username: use up to 100 letters, digits and . _ @ + -")
+    """For invented people: it checks no authority and keeps no record. Real ones go by `change_people`."""
+    username = checked_username(username)
     user = find_user(db, username) or User(username=username, name=username)
     user.name = printable(" ".join((name or "").split()), 200) or user.name
     user.email = email or user.email
@@ -72,7 +79,7 @@ def enrolments_of(db: Session, user: User) -> list[Enrolment]:
     return list(
         db.scalars(
             select(Enrolment)
-            .where(Enrolment.user_id == user.id)
+            .where(Enrolment.user_id == user.id, Enrolment.role.in_(MEMBERS))
             .options(joinedload(Enrolment.term))
             .order_by(Enrolment.term_id.desc())
         )
@@ -92,9 +99,19 @@ def people_in(db: Session, term_id: int, *roles: Role) -> list[Enrolment]:
     )
 
 
+def is_named(user: User, words: list[str]) -> bool:
+    names = folded(f"{user.name} {user.username} {user.university_id or ''}")
+    return all(word in names for word in words)
+
+
 def require_staff(by: Enrolment) -> None:
     if not by.is_staff:
         raise Refusal("Only staff can do this.")
+
+
+def require_teacher(by: Enrolment) -> None:
+    if by.role is not Role.TEACHER:
+        raise Refusal("Only a teacher can do this.")
 
 
 def lock_enrolments(db: Session, term_id: int, ids: Collection[int] | None = None) -> set[int]:

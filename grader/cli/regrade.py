@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grader.cli.asking import confirm
 from grader.refusal import Refusal
 from grader.text import printable
 
@@ -107,7 +108,7 @@ def apply(course: Annotated[str, typer.Argument(help="An open course.")], yes: Y
     ]
     _table("Assignments with results from older checks, which stand until you regrade", older)
     if edits.rules:
-        _confirm(yes, "Apply these rules?", "Nothing was changed.")
+        confirm(yes, "Apply these rules?", "Nothing was changed.")
     with database.writing() as db:
         effects = apply_edits(db, edits, edits.version)
     if edits.rules:
@@ -187,7 +188,7 @@ def _decide(
         both.lowering.lowered,
     )
     if plan.raised or both.lowering.lowered:
-        _confirm(yes, "Apply this?", f"Nothing was changed. {_to_resume(term, number)}")
+        confirm(yes, "Apply this?", f"Nothing was changed. {_to_resume(term, number)}")
     with database.writing() as db:
         plan = apply_regrade(db, term, number, lower=lower, reason=reason)
     print(f"{summary(plan)}. To take it back: grader regrade {term.slug} --undo {number}")
@@ -206,7 +207,7 @@ def _undo(database: "Database", term: "Term", number: int, reason: str, yes: boo
     _differences("Scores that rise again", plan.raised)
     _differences("Scores that fall again; these students are told", plan.lowered)
     if plan.raised or plan.lowered:
-        _confirm(yes, f"Undo regrade {number}?", "Nothing was changed.")
+        confirm(yes, f"Undo regrade {number}?", "Nothing was changed.")
     with database.writing() as db:
         plan = undo_regrade(db, term, number, reason=reason)
     print(f"Regrade {number} is undone: {summary(plan)}.")
@@ -224,16 +225,6 @@ def _list_regrades(database: "Database", term: "Term") -> None:
     _table("Regrades", rows)
     if not rows:
         print(f"{term.slug} has had no regrade.")
-
-
-def _confirm(yes: bool, question: str, otherwise: str) -> None:
-    if yes:
-        return
-    if not sys.stdin.isatty():
-        raise Refusal(f"Add --yes to apply this from a script. {otherwise}")
-    if not typer.confirm(question):
-        print(otherwise)
-        raise typer.Exit(1)
 
 
 def _to_resume(term: "Term", number: int) -> str:

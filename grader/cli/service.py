@@ -1,6 +1,5 @@
-"""grader serve, worker and demo: the commands that keep running."""
+"""grader serve, worker and demo, which keep running; and migrate and health, which go with them."""
 
-import logging
 from typing import Annotated
 
 import typer
@@ -18,17 +17,18 @@ def serve(
 ) -> None:
     """Run the site. Without GRADER_BROKER_URL it also grades."""
     from grader.jobs.readiness import require_sandbox
+    from grader.logs import start_logging
     from grader.settings import read_settings
     from grader.store.database import open_database
     from grader.web import server
     from grader.web.app import create_app
 
-    _log_warnings()
-    settings = read_settings()
+    start_logging(settings := read_settings())
     database = open_database(settings)
     require_sandbox(database, settings)
     listener = server.listen(host, port)
     print(f"Grader is at {server.address(listener)}, with its data in {database.url}", flush=True)
+    settings = settings.model_copy(update={"site_url": settings.site_url or server.address(listener)})
     server.run(create_app(database, settings), listener)
 
 
@@ -37,10 +37,11 @@ def worker() -> None:
     """Grade for a site that has GRADER_BROKER_URL, in GRADER_WORKERS processes."""
     from grader.jobs.celery_worker import run_worker
     from grader.jobs.readiness import require_sandbox
+    from grader.logs import start_logging
     from grader.settings import read_settings
     from grader.store.database import open_database
 
-    settings = read_settings()
+    start_logging(settings := read_settings())
     if not settings.broker_url:
         raise Refusal("Set GRADER_BROKER_URL to a Redis URL. Without one, `grader serve` grades by itself.")
     database = open_database(settings)
@@ -59,16 +60,25 @@ def demo(port: Port = 8000) -> None:
     from grader.demo.term import populate
     from grader.jobs.readiness import require_sandbox, secret_paths
     from grader.judge.judge import Judge
+    from grader.logs import start_logging
     from grader.settings import Settings
     from grader.store.database import open_database
     from grader.web import server
     from grader.web.app import create_app
     from grader.web.pages.demo import add_demo
 
-    _log_warnings()
     listener = server.listen("127.0.0.1", port)
     with TemporaryDirectory(prefix="grader-demo-") as folder:
-        settings = Settings(data_dir=Path(folder), database_url=None, broker_url=None, workers=2)
+        settings = Settings(
+            data_dir=Path(folder),
+            database_url=None,
+            broker_url=None,
+            workers=2,
+            log_level="warning",
+            site_url=server.address(listener),
+            smtp_url=None,
+        )
+        start_logging(settings)
         database = open_database(settings)
         require_sandbox(database, settings)
         print("Grading the class's uploads…", flush=True)
@@ -81,5 +91,32 @@ def demo(port: Port = 8000) -> None:
         server.run(app, listener)
 
 
-def _log_warnings() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+@commands.command()
+def migrate() -> None:
+    """Bring the database's tables up to date, and do nothing else."""
+    from grader.settings import read_settings
+    from grader.store.database import open_database
+
+    print(f"The tables of {open_database(read_settings()).url} are up to date.")
+
+
+@commands.command()
+def health() -> None:
+    """Exit with 0 if a grading process on this host is alive and reaches the database, or else with 1."""
+    import socket
+
+    from sqlalchemy.exc import DBAPIError
+
+    from grader.jobs.presence import live_workers
+    from grader.settings import read_settings
+    from grader.store.database import Database
+
+    database = Database(read_settings())
+    try:
+        with database.reading() as db:
+            here = [one for one in live_workers(db) if one.name.startswith(f"{socket.gethostname()}:")]
+    except DBAPIError:
+        print(f"The database at {database.url} cannot be used; `grader doctor` says why.")
+        raise typer.Exit(1) from None
+    print(f"Grading processes on this host: {len(here)}")
+    raise typer.Exit(0 if here else 1)

@@ -14,7 +14,9 @@ from grader.course.catalog import bundled_root, course_names
 from grader.course.course import Course, load_course
 from grader.course.moments import first_instant, last_instant
 from grader.course.rules import Rules
+from grader.demo.failures import add_failed_run
 from grader.demo.llm_logs import add_llm_logs
+from grader.demo.notices import add_course_news
 from grader.demo.people import CLASSMATES, HOSTS, Person
 from grader.demo.regrades import add_edited_files, add_older_checks
 from grader.demo.staff import add_staff_work
@@ -69,6 +71,8 @@ def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> 
                 log.warning("%s/%s has no uploads in the demo: %s", course.name, slug, error)
             else:
                 add_uploads(db, term, slug, versions, classmates if slug == to_solve else everybody, rng)
+    rescore(db, term.id, own_upload=True)
+    add_course_news(db, term, hosts[Role.TEACHER])
 
     add_llm_logs(db, term)
     until = last_instant(_today(rules) + timedelta(days=5), rules.zone)
@@ -83,6 +87,7 @@ def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> 
     add_staff_work(db, term, guest, list(classmates), ta, hosts[Role.TEACHER])
     add_older_checks(db, term)
     add_edited_files(db, term, course, LAB_GROUPS[-1])
+    add_failed_run(db, term)
     rescore(db, term.id)
 
 

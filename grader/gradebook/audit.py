@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from grader.accounts.people import people_in
+from grader.accounts.people import is_named, people_in
 from grader.refusal import Refusal
 from grader.store.models import AuditRecord, Enrolment, Role, User
 from grader.text import folded, printable
@@ -64,7 +64,7 @@ def find_records(db: Session, term_id: int, wanted: Filter, before: int | None =
         .limit(PAGE_SIZE + 1)
     )
     if words := folded(wanted.student).split():
-        named = [one.id for one in people_in(db, term_id, *Role) if _is_named(one.user, words)]
+        named = [one.id for one in people_in(db, term_id, *Role) if is_named(one.user, words)]
         query = query.where(AuditRecord.enrolment_id.in_(named))
     for column, value in (
         (AuditRecord.actor_id, wanted.actor_id),
@@ -83,8 +83,3 @@ def find_records(db: Session, term_id: int, wanted: Filter, before: int | None =
 def actions(db: Session, term_id: int) -> list[str]:
     """Those that have occurred."""
     return sorted(db.scalars(select(AuditRecord.action).where(AuditRecord.term_id == term_id).distinct()))
-
-
-def _is_named(user: User, words: list[str]) -> bool:
-    names = folded(f"{user.name} {user.username} {user.university_id or ''}")
-    return all(word in names for word in words)

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session, joinedload
 from grader.accounts.people import lock_enrolments, require_staff
 from grader.gradebook.audit import record
 from grader.intake.upload import Upload
+from grader.notices.marking import tell_of_comment
 from grader.refusal import Refusal
 from grader.store.models import Comment, Enrolment, Role, Submission
 from grader.text import printable
@@ -47,6 +48,7 @@ def add_comment(
         return repeated
     comment = Comment(**values)
     db.add(comment)
+    tell_of_comment(db, submission, comment, by=by)
     _audit(db, by, submission, new=_in_words(submission, comment))
     db.flush()
     return comment

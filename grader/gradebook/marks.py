@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session, joinedload
 from grader.accounts.people import lock_enrolments, require_staff
 from grader.course.rules import Rules
 from grader.gradebook.audit import checked_reason
+from grader.notices.marking import tell_of_marks
 from grader.refusal import Refusal
 from grader.scores import rescore, within
 from grader.scoring import marks as checks
@@ -106,6 +107,7 @@ def change_marks(db: Session, term: Term, changes: Sequence[Change], *, by: Enro
             db.add(mark)
         else:
             db.delete(mark)
+    tell_of_marks(db, term, [record for _, _, record in edits])
     rescore(db, term.id, people, items)
     return len(edits)
 

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from grader.accounts.people import lock_enrolments, require_staff
 from grader.gradebook.audit import record
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks, conflict, load_marks
+from grader.notices.marking import tell_of_publication
 from grader.refusal import Refusal
 from grader.scores import within
 from grader.scoring.marks import check_written_mark
@@ -116,7 +117,7 @@ def publications(db: Session, term: Term) -> dict[str, datetime]:
 def set_published(db: Session, term: Term, test: str, published: bool, *, by: Enrolment) -> None:
     """Repeating it is harmless."""
     require_staff(by)
-    lock_enrolments(db, term.id)
+    people = lock_enrolments(db, term.id)
     publication = db.get(Publication, (term.id, test))
     if published == bool(publication):
         return
@@ -124,6 +125,7 @@ def set_published(db: Session, term: Term, test: str, published: bool, *, by: En
         db.delete(publication)
     else:
         db.add(Publication(term_id=term.id, test=test))
+        tell_of_publication(db, term, test, people)
     old, new = ("hidden", "published") if published else ("published", "hidden")
     record(db, by, "publication", item=test, old=old, new=new)
 

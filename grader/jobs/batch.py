@@ -12,6 +12,7 @@ from grader.intake.limits import MB
 from grader.intake.upload import File
 from grader.jobs import queue
 from grader.judge.report import Report
+from grader.notices.scores import is_own_upload
 from grader.scores import rescore
 from grader.store.models import Enrolment, Submission, SubmittedFile, Term
 from grader.terms import current_fingerprints
@@ -67,7 +68,8 @@ def record_batch(db: Session, batch: Batch) -> None:
     if first.priority != queue.LIVE:
         queue.finish_regraded(db, batch.reports, batch.fingerprint)
     elif batch.reports and queue.finish(db, first, batch.reports[first], batch.fingerprint):
-        rescore(db, term_id, [first.enrolment_id], [batch.slug])
+        own_upload = is_own_upload(db, first.submission_id)
+        rescore(db, term_id, [first.enrolment_id], [batch.slug], own_upload=own_upload)
     for held, why in batch.faults.items():
         queue.fail(db, held, why)
     rest = [held for held in batch.claims if held not in batch.reports and held not in batch.faults]

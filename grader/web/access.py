@@ -14,8 +14,11 @@ from starlette.concurrency import run_in_threadpool
 
 from grader.accounts.logins import find_login
 from grader.accounts.people import enrolment_by_id, enrolment_of
+from grader.accounts.viewing import viewed_student
 from grader.intake.limits import MAX_ENTRIES, MAX_UPLOAD_BYTES, MB
+from grader.notices.inbox import unread_count
 from grader.scoring.schedule import schedule
+from grader.settings import read_secret
 from grader.store.columns import now
 from grader.store.models import Enrolment, Login, Role, Submission
 from grader.submissions.history import find_submission
@@ -72,6 +75,17 @@ async def _anyone(request: Request) -> None:
 Anyone = Annotated[None, Depends(_anyone)]
 
 
+def _scraper(request: Request) -> None:
+    if (file := request.app.state.settings.metrics_token_file) is None:
+        raise HTTPException(404)
+    given = request.headers.get("authorization", "")
+    if not secrets.compare_digest(given.encode(), f"Bearer {read_secret(file)}".encode()):
+        raise HTTPException(403, "Send the metrics token as a bearer token.")
+
+
+Scraper = Annotated[None, Depends(_scraper)]  # Prometheus, which has the metrics token
+
+
 async def _signed_in(request: Request, site: Site, _: Anyone) -> AsyncIterator[Login]:
     def look_up() -> Login | None:
         with site.database.reading() as db:
@@ -98,9 +112,14 @@ SignedIn = Annotated[Login, Depends(_signed_in, scope="function")]
 
 def _member(request: Request, site: Site, login: SignedIn, course: str) -> Enrolment:
     with site.database.reading() as db:
-        me = request.state.me = enrolment_of(db, course, login.user.username)
-    if me is None:
-        raise HTTPException(404)
+        me = enrolment_of(db, course, login.user.username)
+        if me is None or me.role is Role.DROPPED:
+            raise HTTPException(404)
+        student = viewed_student(db, login, me)
+        request.state.viewer, me = (me, student) if student else (None, me)
+        request.state.me, request.state.unread = me, unread_count(db, me.id)
+    if student and _is_post(request):
+        raise HTTPException(403, "Nothing was saved: viewing as a student is read-only. Stop viewing first.")
     return me
 
 

@@ -44,6 +44,9 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
         "rules": me and me.term.rules,
         "course": me and course_url(me.term),
         "demo": request.app.state.demo,
+        "settings": request.app.state.settings,
+        "viewer": getattr(request.state, "viewer", None),
+        "unread": getattr(request.state, "unread", 0),
         "now": now(),
     }
     return HTMLResponse(_templates.get_template(template).render(shared | values), status)

@@ -9,6 +9,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from grader.jobs.dispatch import Workers
+from grader.settings import Settings
 from grader.store.database import Database
 
 
@@ -54,3 +55,11 @@ async def _services(request: Request) -> Services:
 
 
 Site = Annotated[Services, Depends(_services)]
+
+
+async def _settings(request: Request) -> Settings:
+    settings: Settings = request.app.state.settings
+    return settings
+
+
+Configured = Annotated[Settings, Depends(_settings)]

@@ -130,14 +130,13 @@ def test_signing_out_ends_the_session_on_the_server(stack):
     assert student.get("/account").status_code == 303
 
 
-def test_an_enrolled_person_gets_a_random_password_and_can_change_it(stack):
+def test_an_enrolled_person_sets_a_password_by_a_link_and_can_change_it(stack):
     printed = grader(
         stack.settings, "enrol", "rpz", "Newcomer", "--name", "Žofie Nová", "--role", "teacher"
     ).stdout
-    password = re.search(r"password: (\S+)", printed)[1]
-    here, elsewhere = Visitor(stack), Visitor(stack)
-    for visitor in (here, elsewhere):
-        visitor.post("/sign-in", data={"username": " NEWCOMER", "password": password})
+    password, here, elsewhere = "my very first one", Visitor(stack), Visitor(stack)
+    here.post(re.search(r"/password/\S+", printed)[0], data={"new": password})
+    assert elsewhere.post("/sign-in", data={"username": " NEWCOMER", "password": password}).status_code == 303
     here.post("/account", data=here.fields("/account") | {"current": password, "new": PASSWORD})
     assert "Žofie Nová" in here.get(f"{stack.course}/gradebook").text
     assert elsewhere.get("/account").status_code == 303

@@ -14,6 +14,7 @@ from grader.store.models.grades import (
     StoredGrace,
     StoredScore,
 )
+from grader.store.models.identities import Identity
 from grader.store.models.messages import Announcement, Letter, Notice
 from grader.store.models.people import Enrolment, Login, PasswordLink, Role, SignInAttempt, User
 from grader.store.models.terms import CurrentChecks, Term
@@ -27,6 +28,7 @@ __all__ = [
     "Comment",
     "CurrentChecks",
     "Enrolment",
+    "Identity",
     "Letter",
     "Login",
     "Mark",

@@ -14,6 +14,7 @@ class Role(StrEnum):
     STUDENT = "student"
     TA = "ta"
     TEACHER = "teacher"
+    DROPPED = "dropped"  # keeps their history, but is in no list and sees no page of the course
 
     @property
     def label(self) -> str:
@@ -42,13 +43,14 @@ class Enrolment(Base):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     role: Mapped[Role]
     lab_group: Mapped[str | None]
+    calendar_hash: Mapped[str | None] = mapped_column(unique=True)  # of the token in their feed's address
 
     term: Mapped[Term] = relationship(lazy="raise_on_sql")
     user: Mapped[User] = relationship(lazy="raise_on_sql")
 
     @property
     def is_staff(self) -> bool:
-        return self.role is not Role.STUDENT
+        return self.role in (Role.TA, Role.TEACHER)
 
 
 class Login(Base):
@@ -59,9 +61,21 @@ class Login(Base):
     token_hash: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
     csrf_token: Mapped[str]
+    viewing_id: Mapped[int | None] = mapped_column(ForeignKey("enrolments.id"))  # staff, as this student
     expires_at: Mapped[datetime] = mapped_column(index=True)
 
     user: Mapped[User] = relationship(lazy="raise_on_sql")
+
+
+class PasswordLink(Base):
+    """Sets a password, once. Only a hash of its token is kept."""
+
+    __tablename__ = "password_links"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    seen_by_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # the teacher who passes it on
+    expires_at: Mapped[datetime] = mapped_column(index=True)
 
 
 class SignInAttempt(Base):

@@ -44,7 +44,7 @@ def sign_in(
     target: Annotated[str, Form()] = "/",
 ) -> Response:
     with site.database.reading() as db:
-        user = find_user(db, HOSTS[role].username)
+        user = find_user(db, HOSTS[role].username) if role in HOSTS else None
     if user is None:
         raise HTTPException(404)
     return signed_in_as(request, site, user, target)

@@ -1,0 +1,1 @@
+"""Tells students what changed, what was announced and what is due."""
