@@ -36,15 +36,15 @@ def add_older_checks(db: Session, term: Term) -> None:
 
 
 def add_edited_files(db: Session, term: Term, course: Course, group: str) -> None:
-    """Gives the term its own copy of the files, with its dates, in which a lab group gets two more days."""
+    """Gives the term its own copy of the files, with its dates, in which a lab group gets another week."""
     root = Path(str(db.get_bind().engine.url.database)).with_name("courses")
     for half in ("assignments", "reference"):
         shutil.copytree(course.root / half / course.name, root / half / course.name)
     term.root = str(root)
     file = course_folder(term) / COURSE_FILE
-    slug = max(course.assignments, key=lambda slug: bool(course.rules.assignments[slug].late))
+    slug = list(course.assignments)[:2][-1]  # being late with the very first may cost nothing
     releases = [rules.assignments[slug].release for rules in (term.rules, course.rules)]
     shift = releases[0] - releases[1] if releases[0] and releases[1] else timedelta()
     text = re.sub(r"\d{4}-\d\d-\d\d", lambda day: str(date.fromisoformat(day[0]) + shift), file.read_text())
     text = re.sub(r"(?m)^term = .*", f'term = "{term.rules.term}"', text)
-    file.write_text(text + f"\n[assignments.{slug}.groups]\n{group} = {{ shift_days = 2 }}\n")
+    file.write_text(text + f"\n[assignments.{slug}.groups]\n{group} = {{ shift_days = 7 }}\n")
