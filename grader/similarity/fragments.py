@@ -1,14 +1,15 @@
 """Cuts a version into functions, and each function into fragments of its normal form."""
 
 import ast
+import functools
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.similarity.expressions import OWN_FUNCTION, parameters
+from grader.similarity.expressions import OWN_FUNCTION, lines_of, parameters
 from grader.similarity.flow import Flow, Function
 from grader.similarity.sources import Version, parse_what_parses
 from grader.similarity.values import Lines, Value, needed_for
@@ -30,6 +31,16 @@ class Unit:
     form: int  # a hash of all its fragments
     fragments: Integers  # distinct
     lines: NDArray[np.int32]  # the first and the last line of each fragment's outermost operation
+
+
+@dataclass(frozen=True)
+class _Definition:
+    """Equal where two functions are sure to have the same normal form."""
+
+    written: str
+    outside: frozenset[tuple[str, str]]  # the global names that it may use, and their labels
+    keep_dead: bool
+    tree: Function = field(compare=False)
 
 
 def units_of(version: Version, *, keep_dead: bool = False) -> tuple[list[Unit], list[str]]:
@@ -65,11 +76,25 @@ def _units(tree: ast.Module, text: list[str], source: int, keep_dead: bool) -> I
     top.run(tree.body)
     yield _unit(TOP_LEVEL, source, True, 0, [*top.effects, *top.exits, *top.assigned])
     # Imports, functions and constants mean the same inside a function. A script's data does not.
-    outside = {name: Value("global" if v.inputs else v.label) for name, v in top.variables.items()}
-    pending = [(function, outside) for function, _ in top.functions]
+    outside = {name: "global" if value.inputs else value.label for name, value in top.variables.items()}
+    for function, _ in top.functions:
+        written = "\n".join(text[function.lineno - 1 : function.end_lineno])
+        mentioned = frozenset((name, label) for name, label in outside.items() if name in written)
+        units, start = _function_units(_Definition(written, mentioned, keep_dead, function))
+        yield from (
+            replace(unit, source=source, lines=unit.lines + function.lineno - start) for unit in units
+        )
+
+
+@functools.lru_cache(maxsize=256)
+def _function_units(definition: _Definition) -> tuple[list[Unit], int]:
+    """With the line that they were found at. Supplied helpers and unchanged attempts are followed once."""
+    units, keep_dead, start = [], definition.keep_dead, definition.tree.lineno
+    text = definition.written.split("\n")
+    pending = [(definition.tree, {name: Value(label) for name, label in definition.outside})]
     for function, around in pending:
         given = parameters(function.args)
-        flow = Flow({n: Value(v.label) if v.later else v for n, v in around.items()} | given)
+        flow = Flow(around | given)
         flow.variables.setdefault(function.name, Value(OWN_FUNCTION))
         flow.run(function.body)
         pending += flow.functions
@@ -79,7 +104,8 @@ def _units(tree: ast.Module, text: list[str], source: int, keep_dead: bool) -> I
         results += flow.exits
         results += flow.effects if is_driver or keep_dead else []
         results += [*flow.assigned, *flow.variables.values()] if keep_dead else []
-        yield _unit(function.name, source, is_driver, _as_written(function, text), results)
+        units.append(_unit(function.name, 0, is_driver, _as_written(function, text, start), results))
+    return units, start
 
 
 def _changed_in_place(value: Value) -> bool:
@@ -90,9 +116,11 @@ def _changed_in_place(value: Value) -> bool:
     return value.label in ("store", "append()") or value.label.endswith("=")
 
 
-def _as_written(function: Function, text: list[str]) -> int:
+def _as_written(function: Function, text: list[str], start: int) -> int:
     first = function.body[-1 if len(function.body) == 1 else ast.get_docstring(function, False) is not None]
-    body = "".join(line.partition("#")[0] for line in text[first.lineno - 1 : function.end_lineno])
+    body = "".join(
+        line.partition("#")[0] for line in text[first.lineno - start : lines_of(function)[1] - start + 1]
+    )
     return zlib.crc32("".join(body.split()).encode(errors="replace"))
 
 

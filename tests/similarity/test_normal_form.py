@@ -79,3 +79,13 @@ def test_any_text_gives_lines_that_exist(pieces):
     text = "".join(pieces)
     for unit in read(text)[0]:
         assert 1 <= unit.lines.min() <= unit.lines.max() <= text.count("\n") + 1
+
+
+def test_the_same_function_is_placed_and_resolved_in_its_own_file():
+    function = "def f(x):\n    return m.log(x)\n"
+    (first,), (moved,), (other,) = (
+        read(head + function)[0]
+        for head in ("import numpy as m\n", "import numpy as m\n\n\n", "import math as m\n")
+    )
+    assert (first.lines.max(), moved.lines.max()) == (3, 5)
+    assert first.form == moved.form != other.form
