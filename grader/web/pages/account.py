@@ -11,6 +11,7 @@ from grader.refusal import Refusal
 from grader.store.models import User
 from grader.web import forms
 from grader.web.access import COOKIE, Anyone, SignedIn
+from grader.web.password_switch import NEEDS_PASSWORDS
 from grader.web.responses import page, see
 from grader.web.site import Services, Site
 
@@ -19,13 +20,13 @@ router = APIRouter()
 Field = Annotated[str, Form()]
 
 
-def signed_in_as(request: Request, site: Services, user: User, target: str) -> Response:
+def signed_in_as(request: Request, site: Services, user: User, target: str, *, tls: bool = False) -> Response:
     """Follows `target` only within this site. The cookie ends with the browser: lab computers are shared."""
     with site.database.writing() as db:
         token = start_login(db, user)
-    response = see(target if re.fullmatch(r"/\w[\w/.?=&%-]*", target, re.ASCII) else "/")
+    response = see(target if re.fullmatch(r"/\w[\w/.?=&%+-]*", target, re.ASCII) else "/")
     # The browser's Origin tells of TLS even behind a proxy that does not.
-    secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
+    secure = tls or request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     response.set_cookie(COOKIE, token, httponly=True, samesite="lax", secure=secure)
     return response
 
@@ -35,7 +36,7 @@ def sign_in_form(request: Request, _: Anyone, target: Annotated[str, Query(alias
     return page(request, "sign_in.html", target=target, username="", problem=None)
 
 
-@router.post("/sign-in")
+@router.post("/sign-in", dependencies=NEEDS_PASSWORDS)
 def sign_in(
     request: Request, site: Site, _: Anyone, username: Field = "", password: Field = "", target: Field = "/"
 ) -> Response:
@@ -61,7 +62,7 @@ def account(request: Request, _: SignedIn) -> Response:
     return page(request, "account.html", problem=None, min_length=MIN_LENGTH)
 
 
-@router.post("/account")
+@router.post("/account", dependencies=NEEDS_PASSWORDS)
 def change_password(request: Request, site: Site, login: SignedIn) -> Response:
     try:
         authenticate(site.database, login.user.username, forms.text(request, "current"))
