@@ -10,6 +10,7 @@ import socket
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from threading import Event
 
 import msgspec
 
@@ -26,8 +27,11 @@ _SMALL_RESULT = 2**20
 class Child:
     """One walled process with its scratch folder. `Sandbox.child` makes and ends it."""
 
-    def __init__(self, channel: socket.socket, output: int, exit_status: Callable[[int], int]) -> None:
+    def __init__(
+        self, channel: socket.socket, output: int, exit_status: Callable[[int], int], interrupted: Event
+    ) -> None:
         self._channel, self._output, self._exit_status = channel, output, exit_status
+        self._interrupted = interrupted
         greeting = channel.recv(4096)  # sent before any uploaded code has run
         if not greeting:
             reason = os.read(output, 4096).decode(errors="replace").strip() or "its parent has ended"
@@ -102,6 +106,8 @@ class Child:
         max_bytes = limits.output_mb * 2**20
         max_printed = self._printed + max_bytes
         while True:
+            if self._interrupted.is_set():
+                raise SandboxError("The sandbox was interrupted.")
             if self._printed > max_printed:
                 return Stopped(Cause.PRINTED)
             if len(self._received) >= codec.HEADER.size:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from threading import Event
 from typing import Self
 
 from sandbox import scratch
@@ -23,9 +24,13 @@ _MACHINE_SETTINGS = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 class Sandbox:
-    """For one thread at a time. It starts in the background, and the first use waits for it."""
+    """For one thread at a time. It starts in the background, and the first use waits for it.
 
-    def __init__(self, packages: Iterable[str]) -> None:
+    Another thread may set `interrupted`: until it is cleared, waiting for a child raises SandboxError.
+    """
+
+    def __init__(self, packages: Iterable[str], interrupted: Event | None = None) -> None:
+        self._interrupted = interrupted or Event()
         self._root, self._lock = scratch.make_root()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         command = [sys.executable, "-s", "-P", "-m", "sandbox.parent", str(theirs.fileno()), str(self._root)]
@@ -101,7 +106,7 @@ class Sandbox:
         try:
             with theirs, open(writing, "wb", buffering=0):  # noqa: PTH123
                 socket.send_fds(self._control, [b"fork"], [theirs.fileno(), writing])
-            return Child(ours, reading, self._exit_status)
+            return Child(ours, reading, self._exit_status, self._interrupted)
         except (OSError, SandboxError) as error:
             ours.close()
             os.close(reading)

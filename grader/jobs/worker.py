@@ -13,9 +13,10 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from grader.jobs import queue
 from grader.jobs.batch import OTHER_CHECKS, Batch, load_batch, record_batch
-from grader.jobs.interruptible import InterruptibleJudge
+from grader.jobs.presence import present
 from grader.jobs.readiness import secret_paths
 from grader.judge.suite import Suite
+from grader.logs import fields
 from grader.refusal import Refusal
 from grader.scoring.schedule import schedule
 from grader.settings import Settings
@@ -47,7 +48,8 @@ class Worker:
         self._last_working: dict[tuple[int, str], Suite] = {}
         self._regrading, self._closed = Event(), Event()
         self._sandbox = ExitStack()
-        self._judge = self._sandbox.enter_context(InterruptibleJudge(secret_paths(self._database, settings)))
+        self._judge = self._sandbox.enter_context(Judge(secret_paths(self._database, settings)))
+        self._sandbox.enter_context(present(self._database, self._name))
         for job in (self._keep_leases, self._look_out):
             Thread(target=job, daemon=True).start()
 
@@ -99,7 +101,7 @@ class Worker:
         if not claims:
             self._batch_size = 1  # the next regrade may be of slow code, and other workers need a share
             return False
-        self._held = claims
+        self._held, started = claims, time.monotonic()
         try:
             with self._database.reading() as db:
                 batch = load_batch(db, claims)
@@ -111,6 +113,8 @@ class Worker:
             with self._claims_lock, self._database.writing() as db:
                 for held in claims:
                     queue.fail(db, held, why)
+        else:
+            _log_result(batch, time.monotonic() - started)
         self._held = []
         if claims[0].priority == queue.LIVE:
             self._tell(claims[0].submission_id)
@@ -128,12 +132,12 @@ class Worker:
         try:
             for held in batch.claims:
                 self._grade_one(batch, suite, held)
-                if self._judge.interrupted or time.monotonic() - started > 2 * BATCH_SECONDS:
+                if self._judge.interrupted.is_set() or time.monotonic() - started > 2 * BATCH_SECONDS:
                     break
         finally:
             with self._claims_lock:
                 self._regrading.clear()
-                self._judge.interrupted = False
+                self._judge.interrupted.clear()
         if batch.claims[0].priority != queue.LIVE:
             fitting = len(batch.reports) * BATCH_SECONDS / (time.monotonic() - started)
             self._batch_size = max(1, min(int(fitting), 4 * self._batch_size, MAX_BATCH))
@@ -145,10 +149,10 @@ class Worker:
                 with self._database.reading() as db:
                     files = stored_files(db, held.submission_id)
             report = self._judge.grade(suite, suite.read(files), batch.term.seed)
-            if not self._judge.interrupted:
+            if not self._judge.interrupted.is_set():
                 batch.reports[held] = report
         except Exception:
-            if not self._judge.interrupted:
+            if not self._judge.interrupted.is_set():
                 batch.faults[held] = _fault(held)
 
     def _current_suite(self, batch: Batch) -> Suite:
@@ -178,7 +182,7 @@ class Worker:
                             held = queue.claim(db, self._name, only_urgent=True)
                         if held:
                             self._urgent = [held]
-                            self._judge.interrupt()
+                            self._judge.interrupted.set()
 
     def _keep_leases(self) -> None:
         while not self._closed.wait(queue.LEASE.total_seconds() / 4):
@@ -188,6 +192,13 @@ class Worker:
                         queue.renew(db, *claims)
                 except SQLAlchemyError as error:
                     log.warning("The lease of run %d was not renewed: %s", claims[0].run_id, error)
+
+
+def _log_result(batch: Batch, seconds: float) -> None:
+    held = batch.claims[0]
+    if held.priority == queue.LIVE and (report := batch.reports.get(held)):
+        upload = {"run": held.run_id, "submission": held.submission_id, "assignment": batch.slug}
+        log.info("Graded", extra=fields(**upload, verdict=report.verdict, seconds=round(seconds, 3)))
 
 
 def _fault(held: queue.Claim) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from threading import Event
 from typing import Self
 
 from grader.course.assignment import Assignment
@@ -24,6 +25,7 @@ class Judge:
     """Owns the warm sandboxes. It seeds numpy's global generator, so a process should have just one."""
 
     def __init__(self, protected: Iterable[Path] = ()) -> None:
+        self.interrupted = Event()  # set by another thread, it makes grading raise
         self._protected = [*protected, Path(__file__).parents[1]]
         self._sandboxes: dict[tuple[str, ...], Sandbox] = {}
         self._cleared: set[tuple[Sandbox, Path]] = set()
@@ -41,7 +43,7 @@ class Judge:
         if packages in self._sandboxes and not self._sandboxes[packages].alive:
             self._sandboxes.pop(packages).close()
         if packages not in self._sandboxes:
-            self._sandboxes[packages] = Sandbox(packages)
+            self._sandboxes[packages] = Sandbox(packages, self.interrupted)
         return self._sandboxes[packages]
 
     def sandbox(self, assignment: Assignment) -> Sandbox:
