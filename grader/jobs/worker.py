@@ -15,6 +15,7 @@ from grader.jobs import queue
 from grader.jobs.batch import OTHER_CHECKS, Batch, load_batch, record_batch
 from grader.jobs.presence import present
 from grader.jobs.readiness import secret_paths
+from grader.judge.judge import Judge
 from grader.judge.suite import Suite
 from grader.logs import fields
 from grader.refusal import Refusal
