@@ -5,7 +5,20 @@ import sys
 
 import typer
 
-from grader.cli import authoring, doctor, export, grading, people, points, regrade, service, similarity
+from grader.cli import (
+    authoring,
+    backup,
+    closing,
+    doctor,
+    export,
+    grading,
+    people,
+    points,
+    regrade,
+    service,
+    sign_on,
+    similarity,
+)
 from grader.refusal import Refusal
 from grader.text import printable
 from sandbox.errors import SandboxError
@@ -19,11 +32,14 @@ app = typer.Typer(
 app.add_typer(grading.commands)
 app.add_typer(authoring.commands)
 app.add_typer(points.commands)
+app.add_typer(closing.commands)
 app.add_typer(doctor.commands)
 app.add_typer(regrade.commands)
 app.add_typer(export.commands)
 app.add_typer(people.commands)
 app.add_typer(service.commands)
+app.add_typer(backup.commands)
+app.add_typer(sign_on.commands)
 app.add_typer(similarity.commands)
 
 
