@@ -15,6 +15,7 @@ from grader.course.course import Course, load_course
 from grader.course.moments import first_instant, last_instant
 from grader.course.rules import Rules
 from grader.demo.failures import add_failed_run
+from grader.demo.finals import add_finals
 from grader.demo.llm_logs import add_llm_logs
 from grader.demo.notices import add_course_news
 from grader.demo.people import CLASSMATES, HOSTS, Person
@@ -45,7 +46,22 @@ def populate(db: Session, judge: Judge) -> None:
         except Refusal as refusal:
             log.warning("%s", refusal)
         else:
+            if course.rules.credit and course.rules.exam and course.rules.tests:
+                _populate_earlier_term(db, course, Random(name))
             _populate_course(db, judge, course, Random(name))
+
+
+def _populate_earlier_term(db: Session, course: Course, rng: Random) -> None:
+    rules = _in_mid_term(course.rules).shifted(-20 * 7).model_copy(update={"term": "demo-finished"})
+    term = open_term(db, replace(course, rules=rules))
+    hosts = {
+        role: _enrol(db, term, person, role, number) for number, (role, person) in enumerate(HOSTS.items())
+    }
+    classmates = {
+        _enrol(db, term, person, Role.STUDENT, number): rng.betavariate(4, 1.8)
+        for number, person in enumerate(CLASSMATES[:20], len(HOSTS))
+    }
+    add_finals(db, term, classmates | {hosts[Role.STUDENT]: 0.8}, hosts[Role.TEACHER], rng)
 
 
 def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> None:

@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 from threading import Thread
 
-from celery.signals import worker_process_init, worker_process_shutdown
+import billiard.pool
+from celery.signals import setup_logging, worker_process_init, worker_process_shutdown
 from redis import RedisError
 
 from grader.jobs import broker
@@ -29,6 +30,9 @@ def run_worker(settings: Settings, broker_url: str) -> int:
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
     )
+    # A process that exits waits 300 tenths of a second for Celery to take its last task's result, which a
+    # Celery that is shutting down may never do. Our tasks have no result.
+    billiard.pool.GUARANTEE_MESSAGE_CONSUMPTION_RETRY_LIMIT = 10
     redis = broker.connect(broker_url)
     worker: Worker | None = None
 
@@ -55,6 +59,7 @@ def run_worker(settings: Settings, broker_url: str) -> int:
             app.send_task(broker.TASK, retry=False)
 
     app.task(name=broker.TASK)(work)
+    setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace our handler
     worker_process_init.connect(lambda **_: own_worker().warm_up(), weak=False)
     worker_process_shutdown.connect(lambda **_: worker.close() if worker else None, weak=False)
     celery = app.Worker(

@@ -77,7 +77,7 @@ class _Borrowed:
             elif self._own:
                 self._own.announce()
             else:
-                self._own = Pool(self._settings, lambda _: None)
+                self._own = Pool(self._settings.model_copy(update={"log_level": "warning"}), lambda _: None)
 
     def can_grade(self) -> bool:
         """Without workers of its own."""

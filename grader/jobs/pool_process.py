@@ -9,6 +9,7 @@ from threading import Event, Thread, main_thread
 
 from grader.jobs.pool import READY
 from grader.jobs.worker import Worker
+from grader.logs import start_logging
 from grader.settings import read_settings
 
 POLL_SECONDS = 2
@@ -32,9 +33,10 @@ def main() -> None:
             os.write(results, line)
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    start_logging(settings := read_settings())
     news = Event()
     Thread(target=_listen, args=(news,), daemon=True).start()
-    with closing(Worker(read_settings(), lambda submission_id: say(b"%d\n" % submission_id))) as worker:
+    with closing(Worker(settings, lambda submission_id: say(b"%d\n" % submission_id))) as worker:
         say(READY)
         worker.warm_up()
         while True:

@@ -10,7 +10,8 @@ from sandbox.host import Sandbox
 
 
 def secret_paths(database: Database, settings: Settings) -> list[Path]:
-    return [settings.data_dir, *([Path(str(database.url.database))] if database.is_sqlite else [])]
+    sqlite_file = [Path(str(database.url.database))] if database.is_sqlite else []
+    return [settings.data_dir, *sqlite_file, *settings.secret_files()]
 
 
 def require_sandbox(database: Database, settings: Settings) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from threading import Event, Lock, Thread
 
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from grader.jobs import queue
 from grader.jobs.batch import OTHER_CHECKS, Batch, load_batch, record_batch
@@ -27,12 +27,15 @@ from grader.store.models import Term
 from grader.submissions.files import stored_files
 from grader.terms import all_terms, suite_of
 from grader.text import printable
+from sandbox.errors import NoRoom
+from sandbox.scratch import require_room
 
 log = logging.getLogger(__name__)
 
 BATCH_SECONDS = 0.4  # of grading, before a regrade's results are recorded
 MAX_BATCH = 64
 LOOKOUT_SECONDS = 0.03
+DATABASE_FAILED = "The database failed while this was being graded. It will be graded again."
 
 
 class Worker:
@@ -43,11 +46,13 @@ class Worker:
         self._tell = tell
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._held: list[queue.Claim] = []
-        self._urgent: list[queue.Claim] = []  # the upload that a regrade is giving way to
+        self._urgent: list[queue.Claim] = []  # the upload that the held runs are giving way to
+        self._stranded: list[queue.Claim] = []  # the database failed while they were held
+        self._safe_until = 0.0  # there is no need to look out before this
         self._claims_lock = Lock()  # one thread at a time writes to the runs that are held
         self._batch_size = 1
         self._last_working: dict[tuple[int, str], Suite] = {}
-        self._regrading, self._closed = Event(), Event()
+        self._grading, self._closed = Event(), Event()
         self._sandbox = ExitStack()
         self._judge = self._sandbox.enter_context(Judge(secret_paths(self._database, settings)))
         self._sandbox.enter_context(present(self._database, self._name))
@@ -56,10 +61,10 @@ class Worker:
 
     def close(self) -> None:
         self._closed.set()
-        self._regrading.set()  # lets the lookout see that
+        self._grading.set()  # lets the lookout see that
         try:
             with self._claims_lock:
-                if claims := self._held + self._urgent:
+                if claims := self._held + self._urgent + self._stranded:
                     with self._database.writing() as db:
                         queue.put_back(db, claims)
         finally:
@@ -89,7 +94,9 @@ class Worker:
                 if time.monotonic() > end and not self._urgent:
                     return True
         except SQLAlchemyError as error:
-            self._held, self._urgent = [], []  # their leases run out, and the sweeper takes them back
+            with self._claims_lock:
+                self._stranded += self._held + self._urgent
+                self._held, self._urgent = [], []
             log.warning("The database failed: %s", error)
         return False
 
@@ -109,6 +116,8 @@ class Worker:
             self._grade(batch)
             with self._claims_lock, self._database.writing() as db:
                 record_batch(db, batch)
+        except OperationalError:  # down or full, which is no reason to use up a run's attempts
+            raise
         except Exception:
             why = _fault(claims[0])
             with self._claims_lock, self._database.writing() as db:
@@ -123,21 +132,24 @@ class Worker:
 
     def _grade(self, batch: Batch) -> None:
         try:
+            require_room()
             suite = self._current_suite(batch)
-        except Refusal as refusal:
+        except (Refusal, NoRoom) as refusal:
             batch.obstacle = str(refusal)
             return
         started = time.monotonic()
-        if batch.claims[0].priority != queue.LIVE:
-            self._regrading.set()
+        self._safe_until = started + queue.PATIENCE.total_seconds() * (batch.claims[0].priority == queue.LIVE)
+        self._grading.set()
         try:
             for held in batch.claims:
                 self._grade_one(batch, suite, held)
                 if self._judge.interrupted.is_set() or time.monotonic() - started > 2 * BATCH_SECONDS:
                     break
+        except NoRoom as full:
+            batch.obstacle = str(full)
         finally:
             with self._claims_lock:
-                self._regrading.clear()
+                self._grading.clear()
                 self._judge.interrupted.clear()
         if batch.claims[0].priority != queue.LIVE:
             fitting = len(batch.reports) * BATCH_SECONDS / (time.monotonic() - started)
@@ -171,26 +183,31 @@ class Worker:
         return suite
 
     def _look_out(self) -> None:
-        """Interrupts a regrade for an upload. It claims that first, so only one worker gives way to it."""
-        while self._regrading.wait() and not self._closed.wait(LOOKOUT_SECONDS):
+        """Interrupts a regrade or a slow upload for one that waits. It claims that first, so only one does."""
+        while self._grading.wait() and not self._closed.wait(LOOKOUT_SECONDS):
+            if not (claims := self._held) or time.monotonic() < self._safe_until:
+                continue
             with suppress(SQLAlchemyError):
                 with self._database.reading() as db:
-                    if not queue.has_urgent(db):
+                    if not queue.must_give_way(db, claims[0]):
                         continue
                 with self._claims_lock:
-                    if self._regrading.is_set() and not (self._urgent or self._closed.is_set()):
+                    if self._grading.is_set() and not (self._urgent or self._closed.is_set()):
                         with self._database.writing() as db:
-                            held = queue.claim(db, self._name, only_urgent=True)
+                            held = queue.claim(db, self._name, instead_of=self._held[0])
                         if held:
                             self._urgent = [held]
                             self._judge.interrupted.set()
 
     def _keep_leases(self) -> None:
         while not self._closed.wait(queue.LEASE.total_seconds() / 4):
-            if claims := self._held + self._urgent:
+            if claims := self._held + self._urgent + self._stranded:
                 try:
-                    with self._claims_lock, self._database.writing() as db:
-                        queue.renew(db, *claims)
+                    with self._claims_lock:
+                        with self._database.writing() as db:
+                            queue.put_back(db, self._stranded, DATABASE_FAILED)
+                            queue.renew(db, *claims)
+                        self._stranded = []
                 except SQLAlchemyError as error:
                     log.warning("The lease of run %d was not renewed: %s", claims[0].run_id, error)
 

@@ -1,11 +1,13 @@
 """Who may do what. Every route takes exactly one rule, a capitalized alias below, as a parameter.
 
 Each rule for signed-in people also checks the CSRF token of a POST, so no route can forget it.
+The API takes a bearer token and no cookie, so it needs none.
 What somebody may not know of is "not found", not "forbidden".
 """
 
 import secrets
 from collections.abc import AsyncIterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -24,6 +26,7 @@ from grader.store.models import Enrolment, Login, Role, Submission
 from grader.submissions.history import find_submission
 from grader.web.site import Site
 
+API = "/api/v1"
 COOKIE = "grader_login"
 MAX_FIELD_BYTES = 4 * MB
 
@@ -63,6 +66,10 @@ def is_released(me: Enrolment, slug: str) -> bool:
     return me.is_staff or release is None or release <= now()
 
 
+def is_api(request: Request) -> bool:
+    return f"{request.scope['path']}/".startswith(f"{API}/")
+
+
 def _is_post(request: Request) -> bool:
     return request.method not in ("GET", "HEAD")
 
@@ -89,28 +96,33 @@ Scraper = Annotated[None, Depends(_scraper)]  # Prometheus, which has the metric
 async def _signed_in(request: Request, site: Site, _: Anyone) -> AsyncIterator[Login]:
     def look_up() -> Login | None:
         with site.database.reading() as db:
-            return find_login(db, request.cookies.get(COOKIE, ""))
+            if not is_api(request):
+                return find_login(db, request.cookies.get(COOKIE, ""))
+            scheme, _, token = request.headers.get("authorization", "").partition(" ")
+            return find_login(db, token.strip(), personal=True) if scheme.lower() == "bearer" else None
 
     login = request.state.login = await run_in_threadpool(look_up)
     if login is None:
         raise NotSignedIn
-    if not _is_post(request):
-        yield login
-        return
-    request.state.body_limit = MAX_UPLOAD_BYTES + 2 * MAX_FIELD_BYTES
-    async with request.form(max_files=MAX_ENTRIES, max_fields=100_000, max_part_size=MAX_FIELD_BYTES) as form:
-        if not secrets.compare_digest(str(form.get("csrf")).encode(), login.csrf_token.encode()):
-            raise HTTPException(
-                403, "This form is out of date, so nothing was saved. Reload it and try again."
-            )
-        request.state.form = form
-        yield login
+    with site.turns.admitted(login.user_id, post=_is_post(request)):
+        if not _is_post(request):
+            yield login
+            return
+        request.state.body_limit = MAX_UPLOAD_BYTES + 2 * MAX_FIELD_BYTES
+        async with request.form(max_files=MAX_ENTRIES, max_fields=100_000, max_part_size=MAX_FIELD_BYTES) as form:
+            given = str(form.get("csrf")).encode()
+            if not (is_api(request) or secrets.compare_digest(given, login.csrf_token.encode())):
+                raise HTTPException(
+                    403, "This form is out of date, so nothing was saved. Reload it and try again."
+                )
+            request.state.form = form
+            yield login
 
 
 SignedIn = Annotated[Login, Depends(_signed_in, scope="function")]
 
 
-def _member(request: Request, site: Site, login: SignedIn, course: str) -> Enrolment:
+def _enrolled(request: Request, site: Site, login: SignedIn, course: str) -> Enrolment:
     with site.database.reading() as db:
         me = enrolment_of(db, course, login.user.username)
         if me is None or me.role is Role.DROPPED:
@@ -123,7 +135,12 @@ def _member(request: Request, site: Site, login: SignedIn, course: str) -> Enrol
     return me
 
 
-Member = Annotated[Enrolment, Depends(_member)]  # of the term in the path's {course}
+async def _member(site: Site, me: Annotated[Enrolment, Depends(_enrolled)]) -> AsyncIterator[Enrolment]:
+    async with nullcontext() if me.is_staff else site.turns.turn(me.user_id):
+        yield me
+
+
+Member = Annotated[Enrolment, Depends(_member, scope="function")]  # of the term in the path's {course}
 
 
 async def _staff(me: Member) -> Enrolment:

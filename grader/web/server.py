@@ -33,7 +33,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     """Until Ctrl-C or SIGTERM, after either of which the caller's clean-up runs."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     config = uvicorn.Config(
-        app, log_level="warning", server_header=False, timeout_graceful_shutdown=5, ws="none"
+        app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=5, ws="none"
     )
     settle()
     uvicorn.Server(config).run([listener])

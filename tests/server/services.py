@@ -35,6 +35,11 @@ def program(*names, folders=()):
     return found or pytest.skip(f"{names[0]} is not installed")
 
 
+def postgresql_programs():
+    initdb = program("initdb", folders=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+    return Path(initdb).resolve().parent
+
+
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -57,25 +62,27 @@ class Redis:
 
 
 class PostgreSQL:
-    def __init__(self):
-        initdb = program("initdb", folders=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
-        self._binaries = Path(initdb).resolve().parent
-        self._folder = Path(tempfile.mkdtemp(prefix="grader-postgresql-"))
+    def __init__(self, disk=None):
+        self._binaries = postgresql_programs()
+        self._folder = Path(tempfile.mkdtemp(prefix="grader-postgresql-", dir=disk))
         self._as_owner = {"cwd": self._folder, "stdout": subprocess.DEVNULL}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             nobody = pwd.getpwnam("nobody")
             os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
             self._as_owner |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         options = ["-U", "grader", "--auth=trust", "--no-sync", "--no-locale", "-E", "UTF8"]
-        subprocess.run([initdb, "-D", "data", *options], check=True, **self._as_owner)
+        subprocess.run([self._binaries / "initdb", "-D", "data", *options], check=True, **self._as_owner)
         self.port = free_port()
         self._names = (f"test_{number}" for number in count())
         self.start()
 
-    def start(self):
+    def launch(self):
         options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", "", "-c", "fsync=off"]
         command = [self._binaries / "postgres", "-D", "data", *options]
         self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._as_owner)
+
+    def start(self):
+        self.launch()
         ready = [self._binaries / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(self.port)]
         eventually(lambda: subprocess.run(ready).returncode == 0)
 

@@ -38,7 +38,7 @@ def stop(process):
     process.terminate()
     try:
         process.wait(8)
-    except subprocess.TimeoutExpired:  # Celery lingers for 30 s after a task that ends during its shutdown
+    except subprocess.TimeoutExpired:
         process.kill()
         process.wait()
 
@@ -54,14 +54,20 @@ class Stack(Classroom):
         self.course = f"/courses/{self.term.slug}"
         self.processes = {}
 
-    def start(self):
+    def spawn(self, command):
+        return subprocess.Popen(command, env=os.environ | self.settings.environment())
+
+    def launch(self):
+        """Whichever of its processes is not running."""
         commands = {"serve": ["serve", "--port", str(self.port)]} | (
             {"worker": ["worker"]} if self.redis else {}
         )
         for name, arguments in commands.items():
             if name not in self.processes or self.processes[name].poll() is not None:
-                environment = os.environ | self.settings.environment()
-                self.processes[name] = subprocess.Popen([*GRADER, *arguments], env=environment)
+                self.processes[name] = self.spawn([*GRADER, *arguments])
+
+    def start(self):
+        self.launch()
         eventually(
             lambda: is_healthy(self.url) or any(one.poll() is not None for one in self.processes.values())
         )

@@ -4,6 +4,7 @@ No relationship loads lazily, so that no page can slip into a query per row.
 """
 
 from grader.store.columns import Base
+from grader.store.models.finals import CreditGrant, Grade, RegistryExport, RegistryLine, StoredExamAttempt
 from grader.store.models.grades import (
     AuditRecord,
     Comment,
@@ -26,8 +27,10 @@ __all__ = [
     "AuditRecord",
     "Base",
     "Comment",
+    "CreditGrant",
     "CurrentChecks",
     "Enrolment",
+    "Grade",
     "Identity",
     "Letter",
     "Login",
@@ -36,6 +39,8 @@ __all__ = [
     "Notice",
     "PasswordLink",
     "Publication",
+    "RegistryExport",
+    "RegistryLine",
     "Regrade",
     "RegradeState",
     "Role",
@@ -43,6 +48,7 @@ __all__ = [
     "RunState",
     "Setback",
     "SignInAttempt",
+    "StoredExamAttempt",
     "StoredGrace",
     "StoredScore",
     "Submission",

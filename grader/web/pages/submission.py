@@ -2,20 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.concurrency import run_in_threadpool
 
-from grader.gradebook.audit import record
 from grader.gradebook.comments import comments_on
 from grader.gradebook.records import stored_score
 from grader.intake.upload import File
-from grader.jobs import queue
+from grader.operation.overview import retry_failed
+from grader.operation.place import place_in_queue
 from grader.refusal import Refusal
-from grader.store.models import RunState
 from grader.submissions.files import as_code, stored_files
 from grader.submissions.history import attempts, is_waiting, runs_of
 from grader.terms import current_fingerprints
@@ -55,6 +53,7 @@ def submission_page(
         comments = comments_on(db, submission.id)
         runs = runs_of(db, submission.id) if me.is_staff else []
         current = current_fingerprints(db, me.term_id).get(slug)
+        place = None if submission.run.finished_at else place_in_queue(db, submission.run.id)
     return page(
         request,
         "submission.html",
@@ -68,6 +67,7 @@ def submission_page(
         runs=runs,
         current_checks=current,
         comments=comments,
+        place=place,
         draft=draft,
         problem=problem,
     )
@@ -75,11 +75,15 @@ def submission_page(
 
 @router.get("/events")
 async def events(site: Site, at: OwnerOrStaff) -> Response:
-    """Says only that the result is in. The page then fetches itself, so there is one way to see a report."""
+    """Tells the place in the queue, then that the result is in. Only the page itself shows a report."""
 
     def waiting() -> bool:
         with site.database.reading() as db:
             return is_waiting(db, at.submission.id)
+
+    def place() -> str:
+        with site.database.reading() as db:
+            return place_in_queue(db, at.submission.run.id)
 
     async def stream() -> AsyncIterator[str]:
         with site.results.watch(at.submission.id) as news:
@@ -89,8 +93,10 @@ async def events(site: Site, at: OwnerOrStaff) -> Response:
                     yield "data: finished\n\n"
                     return
                 yield "retry: 500\n\n"
-                with suppress(TimeoutError):
+                try:
                     await asyncio.wait_for(news.wait(), POLL_SECONDS)
+                except TimeoutError:
+                    yield f"event: place\ndata: {await run_in_threadpool(place)}\n\n"
 
     return StreamingResponse(stream(), media_type="text/event-stream", headers={"x-accel-buffering": "no"})
 
@@ -123,20 +129,8 @@ def file_from_archive(site: Site, at: OwnerOrStaff, position: Id) -> Response:
 
 @router.post("/retry")
 def retry(site: Site, at: StaffAtSubmission) -> Response:
-    upload = at.submission
     with site.database.writing() as db:
-        if upload.run.state is RunState.FAILED:
-            new = f"upload {upload.number} queued again"
-            record(
-                db,
-                at.me,
-                "retry",
-                student_id=upload.enrolment_id,
-                item=upload.assignment,
-                old="not graded",
-                new=new,
-            )
-        queue.retry(db, upload.run.id)
+        retry_failed(db, at.me, [at.submission.run.id])
     site.workers.announce()
     return see(f"{course_url(at.me.term)}/submissions/{at.submission.id}")
 

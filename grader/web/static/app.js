@@ -8,6 +8,7 @@ function awaitResult() {
     events.close();
     refresh();
   };
+  events.addEventListener("place", (event) => (document.getElementById("place").textContent = event.data));
   // A browser reconnects after a broken connection, but not after an error page.
   events.onerror = () => events.readyState === EventSource.CLOSED && setTimeout(refresh, 2000);
 }

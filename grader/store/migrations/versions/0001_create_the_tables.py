@@ -36,6 +36,8 @@ def upgrade() -> None:
         sa.Column("rules_json", sa.Text(), nullable=False),
         sa.Column("packages", sa.JSON(), nullable=False),
         sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("frozen_at", sa.DateTime(), nullable=True),
+        sa.Column("kept_json", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_terms")),
         sa.UniqueConstraint("slug", name=op.f("uq_terms_slug")),
     )
@@ -79,6 +81,7 @@ def upgrade() -> None:
         "logins",
         sa.Column("token_hash", sa.Text(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
         sa.Column("csrf_token", sa.Text(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
         sa.Column("viewing_id", sa.Integer(), nullable=True),
@@ -369,4 +372,59 @@ def upgrade() -> None:
             ["submission_id"], ["submissions.id"], name=op.f("fk_submitted_files_submission_id")
         ),
         sa.PrimaryKeyConstraint("submission_id", "position", name=op.f("pk_submitted_files")),
+    )
+    op.create_table(
+        "credit_grants",
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["enrolment_id"], ["enrolments.id"], name=op.f("fk_credit_grants_enrolment_id")
+        ),
+        sa.ForeignKeyConstraint(["record_id"], ["audit_records.id"], name=op.f("fk_credit_grants_record_id")),
+        sa.PrimaryKeyConstraint("enrolment_id", name=op.f("pk_credit_grants")),
+    )
+    op.create_table(
+        "exam_attempts",
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("written", sa.Text(), nullable=True),
+        sa.Column("oral", sa.Text(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["enrolment_id"], ["enrolments.id"], name=op.f("fk_exam_attempts_enrolment_id")
+        ),
+        sa.ForeignKeyConstraint(["version"], ["audit_records.id"], name=op.f("fk_exam_attempts_version")),
+        sa.PrimaryKeyConstraint("enrolment_id", "day", name=op.f("pk_exam_attempts")),
+    )
+    op.create_table(
+        "grades",
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("letter", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["enrolment_id"], ["enrolments.id"], name=op.f("fk_grades_enrolment_id")),
+        sa.PrimaryKeyConstraint("enrolment_id", name=op.f("pk_grades")),
+    )
+    op.create_table(
+        "registry_exports",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("term_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("by_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_registry_exports_term_id")),
+        sa.ForeignKeyConstraint(["by_id"], ["users.id"], name=op.f("fk_registry_exports_by_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_registry_exports")),
+    )
+    op.create_table(
+        "registry_lines",
+        sa.Column("export_id", sa.Integer(), nullable=False),
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("credit_on", sa.Date(), nullable=True),
+        sa.Column("exam_on", sa.Date(), nullable=True),
+        sa.Column("letter", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["export_id"], ["registry_exports.id"], name=op.f("fk_registry_lines_export_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["enrolment_id"], ["enrolments.id"], name=op.f("fk_registry_lines_enrolment_id")
+        ),
+        sa.PrimaryKeyConstraint("export_id", "enrolment_id", name=op.f("pk_registry_lines")),
     )
