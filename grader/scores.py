@@ -12,6 +12,7 @@ from grader.accounts.people import lock_enrolments
 from grader.course.rules import Rules
 from grader.notices.inbox import News, tell
 from grader.notices.scores import Worth, removal_news, score_news
+from grader.scoring.exam import ExamAttempt, first_exam_day
 from grader.scoring.marks import NO_MARKS, Bonus, Marks, Override
 from grader.scoring.schedule import Grace, schedule
 from grader.scoring.score import Attempt, Score, score
@@ -21,6 +22,7 @@ from grader.store.models import (
     MarkKind,
     Run,
     RunState,
+    StoredExamAttempt,
     StoredGrace,
     StoredScore,
     Submission,
@@ -39,6 +41,7 @@ class Facts:
     extension: datetime | None = None
     marks: Marks = NO_MARKS
     graces: list[Grace] = field(default_factory=list)
+    exams: list[ExamAttempt] = field(default_factory=list)  # loaded only beside a bonus, whose time they end
 
     def score(self, rules: Rules, slug: str) -> Score:
         return score(
@@ -49,6 +52,7 @@ class Facts:
             extension=self.extension,
             marks=self.marks,
             graces=self.graces,
+            first_exam=first_exam_day(rules, self.exams) if self.exams else None,
         )
 
 
@@ -95,7 +99,7 @@ def rescore(
 def load_facts(
     db: Session, term_id: int, people: Collection[int] | None = None, slugs: Collection[str] | None = None
 ) -> dict[Cell, Facts]:
-    """Of the cells that have any, in four queries however many there are."""
+    """Of the cells that have any, in at most five queries however many there are."""
     scope = term_id, people, slugs
     cells: dict[Cell, Facts] = defaultdict(Facts)
     attempts = (
@@ -110,10 +114,11 @@ def load_facts(
         _add_mark(cells[mark.enrolment_id, mark.item], mark)
     for cell, graces in load_graces(db, *scope).items():
         cells[cell].graces = graces
-    groups = select(Enrolment.id, Enrolment.lab_group).where(_among(Enrolment.id, term_id, people))
+    groups = select(Enrolment.id, Enrolment.lab_group).where(among(Enrolment.id, term_id, people))
     group_of = dict(db.execute(groups).all())
+    exams = load_exams(db, term_id, people) if any(one.marks.bonus for one in cells.values()) else {}
     for (person, _), facts in cells.items():
-        facts.group = group_of[person]
+        facts.group, facts.exams = group_of[person], exams.get(person, [])
     return dict(cells)
 
 
@@ -128,6 +133,15 @@ def load_graces(
     return graces
 
 
+def load_exams(db: Session, term_id: int, people: Collection[int] | None) -> dict[int, list[ExamAttempt]]:
+    """By enrolment, earliest first."""
+    exams: dict[int, list[ExamAttempt]] = {}
+    query = select(StoredExamAttempt).where(among(StoredExamAttempt.enrolment_id, term_id, people))
+    for row in db.scalars(query.order_by(StoredExamAttempt.day)):
+        exams.setdefault(row.enrolment_id, []).append(row.attempt)
+    return exams
+
+
 def within(
     person: InstrumentedAttribute[int],
     item: InstrumentedAttribute[str],
@@ -136,8 +150,8 @@ def within(
     slugs: Collection[str] | None = None,
 ) -> ColumnElement[bool]:
     """The condition that a row belongs to these enrolments of the term, and to these assignments."""
-    among = _among(person, term_id, people)
-    return among if slugs is None else among & item.in_(slugs)
+    theirs = among(person, term_id, people)
+    return theirs if slugs is None else theirs & item.in_(slugs)
 
 
 def _stored_worths(db: Session, wanted: ColumnElement[bool]) -> dict[Cell, Worth]:
@@ -161,7 +175,7 @@ def _news(
         yield score_news(rules, person, slug, was, facts.score(rules, slug), dates, facts.graces)
 
 
-def _among(
+def among(
     person: InstrumentedAttribute[int], term_id: int, people: Collection[int] | None
 ) -> ColumnElement[bool]:
     everybody = select(Enrolment.id).where(Enrolment.term_id == term_id).correlate(None)

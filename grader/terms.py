@@ -1,9 +1,11 @@
 """Opens a term of a course, and finds its files: rules are in the database, checks in the course folder."""
 
 import secrets
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+import msgspec
 from sqlalchemy import select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
@@ -12,16 +14,28 @@ from grader.course.assignment import Assignment, AssignmentFile
 from grader.course.catalog import bundled_root
 from grader.course.course import ASSIGNMENT_FILE, Course
 from grader.course.tables import read_table, suggestion
+from grader.intake.upload import Wanted
 from grader.jobs.queue import retry_assignment
 from grader.judge.suite import Suite, load_suite
 from grader.refusal import Refusal
+from grader.store.frozen import Frozen, require_unfrozen
 from grader.store.models import CurrentChecks, Term
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What a frozen term keeps of an assignment's files, so that its pages need no folder."""
+
+    statement: str
+    wanted: Wanted
 
 
 def open_term(db: Session, course: Course) -> Term:
     slug = f"{course.name}-{course.rules.term}"
     if db.scalar(select(Term.id).where(Term.slug == slug)):
-        raise Refusal(f"{slug} is already open. For another term, change `term` in course.toml.")
+        raise Refusal(
+            f"{slug} is already open. Give the new term another name; `grader next-term` starts one."
+        )
     term = Term(
         slug=slug,
         course=course.name,
@@ -64,8 +78,27 @@ def course_folder(term: Term) -> Path:
     return (Path(term.root) if term.root else bundled_root()) / "assignments" / term.course
 
 
+def require_folder(term: Term) -> None:
+    if term.kept_json:
+        state = "is frozen" if term.frozen_at else "has handed its files to a later term"
+        raise Frozen(f"{term.slug} {state}, so it takes no upload, regrade or edited file.")
+
+
+def wanted_of(term: Term, slug: str) -> Wanted:
+    """What the assignment looks for in an upload."""
+    kept = _kept(term.kept_json).get(slug)
+    return kept.wanted if kept else suite_of(term, slug).wanted
+
+
+@lru_cache(maxsize=16)
+def _kept(kept_json: str | None) -> dict[str, Kept]:
+    return msgspec.json.decode(kept_json or "{}", type=dict[str, Kept])
+
+
 def statement_of(term: Term, slug: str) -> str:
     """Markdown; empty if there is none."""
+    if kept := _kept(term.kept_json).get(slug):
+        return kept.statement
     try:
         return (course_folder(term) / slug / "statement.md").read_text("utf-8-sig", "replace")
     except OSError:
@@ -74,6 +107,7 @@ def statement_of(term: Term, slug: str) -> str:
 
 def suite_of(term: Term, slug: str) -> Suite:
     """The checks as they are on this machine now. A Refusal names paths, so it is for staff alone."""
+    require_folder(term)
     file = course_folder(term) / slug / ASSIGNMENT_FILE
     try:
         changed = file.stat().st_mtime_ns
@@ -101,6 +135,7 @@ def declare_current(db: Session, term_id: int, slug: str, fingerprint: str) -> N
     """
     if current_fingerprints(db, term_id).get(slug) == fingerprint:
         return
+    require_unfrozen(db, term_id)
     insert = sqlite.insert if db.get_bind().dialect.name == "sqlite" else postgresql.insert
     db.execute(
         insert(CurrentChecks)

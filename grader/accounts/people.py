@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
 from grader.refusal import Refusal
+from grader.store.frozen import require_unfrozen
 from grader.store.models import Enrolment, Role, Term, User
 from grader.text import folded, printable
 
@@ -118,9 +119,11 @@ def lock_enrolments(db: Session, term_id: int, ids: Collection[int] | None = Non
     """Makes every other change to these people's work wait for this transaction. None means everybody.
 
     Take it before touching any other row, so that two transactions never wait for each other.
-    Returns those of the ids that are in the term.
+    Returns those of the ids that are in the term. A frozen term refuses here, and so to every change.
     """
     query = select(Enrolment.id).where(Enrolment.term_id == term_id).order_by(Enrolment.id)
     if ids is not None:
         query = query.where(Enrolment.id.in_(ids))
-    return set(db.scalars(query.with_for_update(key_share=True)))
+    locked = set(db.scalars(query.with_for_update(key_share=True)))
+    require_unfrozen(db, term_id)  # after the wait: a freeze holds all of these locks
+    return locked

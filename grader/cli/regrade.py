@@ -68,7 +68,7 @@ def regrade(
         raise Refusal(
             "Give just one of --resume, --undo, --discard and --list, and select no uploads with it."
         )
-    settings, database, term = _open(course)
+    settings, database, term = running_term(course)
     if number := resume or undo or discard:
         with database.reading() as db:
             runs.find_regrade(db, term, number)
@@ -94,7 +94,7 @@ def apply(course: Annotated[str, typer.Argument(help="An open course.")], yes: Y
     from grader.regrade.edits import apply_edits, preview_edits, read_edits
     from grader.scoring.wording import counted
 
-    _, database, term = _open(course)
+    _, database, term = running_term(course)
     edits = read_edits(term)
     with database.reading() as db:
         effects = preview_edits(db, edits)
@@ -117,7 +117,7 @@ def apply(course: Annotated[str, typer.Argument(help="An open course.")], yes: Y
         print(f"The rules of {term.slug} are those in its files, and every assignment's checks load.")
 
 
-def _open(course: str) -> "tuple[Settings, Database, Term]":
+def running_term(course: str) -> "tuple[Settings, Database, Term]":
     from grader.settings import read_settings
     from grader.store.database import open_database
     from grader.terms import find_term

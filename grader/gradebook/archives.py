@@ -60,7 +60,7 @@ def submissions_zip(database: Database, term: Term, slug: str, *, latest: bool =
     choices = [query.scalar_subquery() for query in (counting, newest)]
     chosen = students_of(term.id).with_only_columns(choices[1] if latest else func.coalesce(*choices))
     uploads = _uploads(database, term, slug, Submission.id.in_(chosen.correlate(None)), "an upload")
-    return _zipped(_files(database, term, uploads, lambda db, one: _placed(stored_files(db, one.id))))
+    return zip_pieces(_files(database, term, uploads, lambda db, one: placed(stored_files(db, one.id))))
 
 
 def llm_logs_zip(database: Database, term: Term, slug: str) -> Iterator[bytes]:
@@ -71,7 +71,7 @@ def llm_logs_zip(database: Database, term: Term, slug: str) -> Iterator[bytes]:
         return [File(f"upload-{upload.number}.txt", text.encode())]
 
     uploads = _uploads(database, term, slug, _HAS_A_LOG, "an LLM log")
-    return _zipped(_files(database, term, uploads, log))
+    return zip_pieces(_files(database, term, uploads, log))
 
 
 def _uploads(
@@ -118,17 +118,17 @@ def _files(
         yield from (File(f"{folder}/{file.name}", file.data) for file in files)
 
 
-def _placed(files: Sequence[File]) -> list[File]:
+def placed(files: Sequence[File]) -> list[File]:
     """Under paths that stay inside their folder when unpacked, and overwrite nothing, whatever the case."""
     paths = [_inside(file.name) for file in files]
     taken = {path[:end].lower() for path in paths for end, letter in enumerate(path) if letter == "/"}
-    placed = []
+    safe = []
     for position, (path, file) in enumerate(zip(paths, files, strict=True)):
         while path.lower() in taken:
             path = f"{names.folder(path)}({position}) {names.base(path)}"
         taken.add(path.lower())
-        placed.append(File(path, file.data))
-    return placed
+        safe.append(File(path, file.data))
+    return safe
 
 
 def _inside(name: str) -> str:
@@ -150,7 +150,7 @@ class _Pipe(io.BytesIO):
         return written
 
 
-def _zipped(files: Iterable[File]) -> Iterator[bytes]:
+def zip_pieces(files: Iterable[File]) -> Iterator[bytes]:
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for file in files:

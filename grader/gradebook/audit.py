@@ -46,10 +46,11 @@ def record(
     old: str | None = None,
     new: str | None = None,
     reason: str = "",
-) -> None:
+) -> AuditRecord:
     """Call it in the transaction that makes the change."""
     who = {"term_id": by.term_id, "actor_id": by.user_id, "enrolment_id": student_id}
-    db.add(AuditRecord(**who, action=action, item=item, old=old, new=new, reason=reason))
+    db.add(made := AuditRecord(**who, action=action, item=item, old=old, new=new, reason=reason))
+    return made
 
 
 def find_records(db: Session, term_id: int, wanted: Filter, before: int | None = None) -> Page:

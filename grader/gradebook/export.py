@@ -44,10 +44,7 @@ def _columns(rules: Rules) -> Iterator[Column]:
         yield f"{name} %", partial(percent, name)
     yield "Total", lambda row: row.standing.total
     if rules.credit:
-        yield (
-            rules.credit.title,
-            lambda row: row.standing.credit.outlook.label if row.standing.credit else None,
-        )
+        yield rules.credit.title, lambda row: row.standing.credit.label if row.standing.credit else None
     if rules.letters:
         yield "Grade", lambda row: row.standing.letter
 

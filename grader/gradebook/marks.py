@@ -14,8 +14,9 @@ from grader.course.rules import Rules
 from grader.gradebook.audit import checked_reason
 from grader.notices.marking import tell_of_marks
 from grader.refusal import Refusal
-from grader.scores import rescore, within
+from grader.scores import load_exams, rescore, within
 from grader.scoring import marks as checks
+from grader.scoring.exam import first_exam_day
 from grader.scoring.points import format_points
 from grader.scoring.wording import format_day, format_time
 from grader.store.columns import now
@@ -73,7 +74,7 @@ def change_marks(db: Session, term: Term, changes: Sequence[Change], *, by: Enro
     people, items = {one.key.enrolment_id for one in changes}, {one.key.item for one in changes}
     if lock_enrolments(db, term.id, people) != people:
         raise Refusal(f"Marks can be given only to people in {term.slug}.")
-    marks = load_marks(db, term.id, people, items)
+    marks, exams = load_marks(db, term.id, people, items), load_exams(db, term.id, people)
 
     edits = []
     for change in changes:
@@ -84,7 +85,8 @@ def change_marks(db: Session, term: Term, changes: Sequence[Change], *, by: Enro
         if change.seen != (mark and mark.version):
             raise conflict(term.rules, key, mark)
         if change.value:
-            _check_value(term.rules, key, change.value)
+            first_exam = first_exam_day(term.rules, exams.get(key.enrolment_id, ()))
+            _check_value(term.rules, key, change.value, first_exam)
         record = AuditRecord(
             term_id=term.id,
             actor_id=by.user_id,
@@ -157,7 +159,7 @@ def _check_role(by: Enrolment, kind: MarkKind) -> None:
         raise Refusal("Only a teacher can override a score.")
 
 
-def _check_value(rules: Rules, key: MarkKey, value: Value) -> None:
+def _check_value(rules: Rules, key: MarkKey, value: Value, first_exam: date | None) -> None:
     of_test = key.kind is MarkKind.TEST or (key.kind is MarkKind.EXCUSED and key.item in rules.tests)
     if key.item not in (rules.tests if of_test else rules.assignments):
         raise Refusal(f"This course has no {'written test' if of_test else 'assignment'} {key.item!r}.")
@@ -167,7 +169,7 @@ def _check_value(rules: Rules, key: MarkKey, value: Value) -> None:
                 raise Refusal(
                     f"{format_day(day)} is still to come; enter the day on which the task was shown."
                 )
-            checks.check_bonus(rules, key.item, checks.Bonus(points, day))
+            checks.check_bonus(rules, key.item, checks.Bonus(points, day), first_exam)
         case MarkKind.OVERRIDE, Value(points=Decimal() as points, passed=bool() as passed):
             checks.check_override(rules, key.item, checks.Override(points, passed))
         case MarkKind.PART, Value(points=Decimal() as points):

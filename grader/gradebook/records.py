@@ -11,15 +11,19 @@ from typing import NamedTuple
 from sqlalchemy import Select, Text, and_, select, type_coerce
 from sqlalchemy.orm import Session, contains_eager
 
-from grader.scores import load_graces, within
+from grader.accounts.people import lock_enrolments
+from grader.refusal import Refusal
+from grader.scores import among, load_exams, load_graces, within
 from grader.scoring.marks import WrittenMark
 from grader.scoring.schedule import Grace
 from grader.scoring.score import Status
 from grader.scoring.standing import Record, Standing, Standings
 from grader.store.columns import now
 from grader.store.models import (
+    CreditGrant,
     CurrentChecks,
     Enrolment,
+    Grade,
     Mark,
     MarkKind,
     Publication,
@@ -59,6 +63,17 @@ def class_rows(db: Session, term: Term) -> list[Row]:
     return _rows(db, term, roll(db, term.id).values(), None, for_staff=True)
 
 
+def rows_of(db: Session, term: Term, people: Collection[int], *, lock: bool = False) -> list[Row]:
+    """As staff see them. With `lock`, they stay true until the transaction ends."""
+    if lock:
+        lock_enrolments(db, term.id, people)
+        term = db.get_one(Term, term.id, populate_existing=True)
+    students = roll(db, term.id, people)
+    if students.keys() != set(people):
+        raise Refusal(f"Not saved: one of these is not a student of {term.slug}. Reload the page.")
+    return _rows(db, term, students.values(), people, for_staff=True)
+
+
 def row_of(db: Session, term: Term, student: Enrolment, *, for_staff: bool) -> Row:
     return _rows(db, term, [student], [student.id], for_staff=for_staff)[0]
 
@@ -82,10 +97,11 @@ def students_of(term_id: int) -> Select[int]:
     return select(Enrolment.id).where(Enrolment.term_id == term_id, Enrolment.role == Role.STUDENT)
 
 
-def roll(db: Session, term_id: int) -> dict[int, Enrolment]:
+def roll(db: Session, term_id: int, people: Collection[int] | None = None) -> dict[int, Enrolment]:
     """Every student with their user, by the enrolment's id, in the order of usernames."""
+    query = students_of(term_id)
     students = db.scalars(
-        students_of(term_id)
+        (query if people is None else query.where(Enrolment.id.in_(people)))
         .with_only_columns(Enrolment)
         .join(Enrolment.user)
         .options(contains_eager(Enrolment.user))
@@ -163,8 +179,15 @@ def _rows(
     for (person, slug), owed in load_graces(db, term.id, people).items():
         graces[person][slug] = owed
 
+    exams = load_exams(db, term.id, people)
+    granted = set(
+        db.scalars(select(CreditGrant.enrolment_id).where(among(CreditGrant.enrolment_id, term.id, people)))
+    )
+    letters = select(Grade.enrolment_id, Grade.letter).where(among(Grade.enrolment_id, term.id, people))
+    grades = dict(db.execute(letters).all())
+
     parts = [(slug, part) for slug, policy in rules.assignments.items() for part in policy.hand_marked]
-    standings = Standings(rules, now(), for_staff=for_staff)
+    standings = Standings(rules, term.frozen_at or now(), for_staff=for_staff)
     rows = []
     for student in students:
         own = scores[student.id]
@@ -174,6 +197,9 @@ def _rows(
             group=student.lab_group,
             extensions=extensions[student.id],
             graces=graces[student.id],
+            exams=exams.get(student.id, ()),
+            credit_granted=student.id in granted,
+            grade=grades.get(student.id),
         )
         unmarked = {
             slug

@@ -27,6 +27,7 @@ FILTERS = {
     "eligible": Filter(
         "Eligible for credit", lambda row: row.standing.credit and row.standing.credit.eligible
     ),
+    "flagged": Filter("Credit or grade flagged", lambda row: row.standing.flagged),
     "older": Filter("Graded by older checks", lambda row: row.older),
     "unmarked": Filter("Waiting for a mark by hand", lambda row: row.unmarked),
 }
@@ -52,7 +53,12 @@ def folded(text: str) -> str:
 def filters_of(rules: Rules) -> dict[str, Filter]:
     """Those that mean something in this course."""
     by_hand = any(policy.hand_marked for policy in rules.assignments.values())
-    needs = {"at-risk": rules.credit, "eligible": rules.credit, "unmarked": by_hand}
+    needs = {
+        "at-risk": rules.credit,
+        "eligible": rules.credit,
+        "unmarked": by_hand,
+        "flagged": rules.credit or rules.letters,
+    }
     return {key: one for key, one in FILTERS.items() if needs.get(key, True)}
 
 
@@ -113,7 +119,7 @@ def _sort_keys(rules: Rules) -> dict[str, Callable[[Row], Any]]:
         "name": _surname_first,
         "group": lambda row: row.student.lab_group,
         "total": lambda row: row.standing.total,
-        "credit": lambda row: -row.standing.credit.outlook if row.standing.credit else None,
+        "credit": lambda row: (one := row.standing.credit) and (one.granted, -one.outlook),
         "grade": lambda row: rules.letters.get(row.standing.letter or ""),
         "exam": lambda row: row.standing.exam and row.standing.exam.points,
         "bonuses": partial(bonuses, rules),

@@ -21,7 +21,7 @@ from grader.scoring.score import Score
 from grader.scoring.standing import Standing, Standings
 from grader.store.columns import now
 from grader.store.models import AuditRecord, Term, User
-from grader.terms import course_folder, declare_current, packages_of, suite_of
+from grader.terms import course_folder, declare_current, packages_of, require_folder, suite_of
 from sandbox.errors import SandboxError
 
 
@@ -74,12 +74,13 @@ class Effects:
 
 def read_edits(term: Term) -> Edits:
     """Refuses, naming the file, unless the rules and every assignment's checks load. Hold no transaction."""
+    require_folder(term)
     folder = course_folder(term)
     course = load_course(folder)
     if course.rules.term != term.rules.term:
         raise Refusal(
             f"{folder / COURSE_FILE} is now for the term {course.rules.term!r}, not {term.rules.term!r}. "
-            "Put `term` back, or start that term with `grader open`."
+            "Put `term` back, or start that term with `grader next-term`."
         )
     edited = Term(id=term.id, slug=term.slug, course=term.course, root=term.root, seed=term.seed)
     edited.rules_json, edited.packages = course.rules.model_dump_json(), packages_of(course)
@@ -143,7 +144,8 @@ def apply_edits(db: Session, edits: Edits, seen: str, by_id: int | None = None) 
 
 
 def _scored_alike(old: Rules, new: Rules, slug: str) -> bool:
-    return old.timezone == new.timezone and old.assignments.get(slug) == new.assignments.get(slug)
+    shared = (old.timezone, old.exam) == (new.timezone, new.exam)
+    return shared and old.assignments.get(slug) == new.assignments.get(slug)
 
 
 def _settings(term: Term) -> dict[str, Any]:
@@ -180,7 +182,8 @@ def _as_written(value: object) -> str:
 def _in_words(standing: Standing) -> str:
     parts = (
         format_points(standing.total),
-        standing.credit.outlook.label.lower() if standing.credit else None,
+        standing.credit.label.lower() if standing.credit else None,
         standing.letter,
+        "flagged" if standing.grade_flagged else None,
     )
     return ", ".join(filter(None, parts))

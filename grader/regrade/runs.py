@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
+from grader.accounts.people import lock_enrolments
 from grader.jobs import queue
 from grader.refusal import Refusal
 from grader.regrade.selection import Selection, candidates
@@ -40,6 +41,7 @@ def start_regrade(database: Database, term: Term, selection: Selection, by_id: i
     if not chosen:
         raise Refusal(f"There is nothing to regrade: no graded upload in {term.slug} matches ({selection}).")
     with database.writing() as db:
+        lock_enrolments(db, term.id, {person for _, person in chosen})
         _declare(db, term, fingerprints)
         return queue_regrade(db, term, selection, chosen, by_id)
 

@@ -32,6 +32,7 @@ class Credit:
     outlook: Outlook
     gaps: tuple[Gap, ...]  # the worst first; none when eligible
     granted: bool
+    held: bool = False  # by an open case of plagiarism; only staff's view has it
 
     @property
     def eligible(self) -> bool:
@@ -45,6 +46,17 @@ class Credit:
     def flagged(self) -> bool:
         """Granted, though the conditions are not met now. A grant is never taken back by itself."""
         return self.granted and not self.eligible
+
+    @property
+    def label(self) -> str:
+        return "Granted, flagged" if self.flagged else "Granted" if self.granted else self.outlook.label
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why it cannot be granted now. Every grant asks this, and nothing else."""
+        if self.gaps:
+            return self.gaps[0].reason
+        return "A case of plagiarism is open." if self.held else None
 
     @property
     def reasons(self) -> list[str]:
@@ -73,8 +85,11 @@ def points_shortfall(rules: CreditRules, earned: Decimal, reachable: Decimal) ->
     return [Gap(outlook, f"Has {format_points(earned)} of the {points_phrase(rules.minimum_points)} needed.")]
 
 
-def credit(rules: CreditRules, gaps: list[Gap], *, plagiarism: bool, granted: bool) -> Credit:
+def credit(
+    rules: CreditRules, gaps: list[Gap], *, plagiarism: bool, open_case: bool, granted: bool
+) -> Credit:
     if plagiarism and rules.no_plagiarism:
         gaps = [_PLAGIARISM, *gaps]
     worst_first = tuple(sorted(gaps, key=lambda gap: gap.outlook, reverse=True))
-    return Credit(worst_first[0].outlook if gaps else Outlook.ELIGIBLE, worst_first, granted)
+    outlook = worst_first[0].outlook if gaps else Outlook.ELIGIBLE
+    return Credit(outlook, worst_first, granted, held=open_case and rules.no_plagiarism)

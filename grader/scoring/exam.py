@@ -66,6 +66,14 @@ def check_exam_attempt(
         check_points(attempt.oral, exam.oral, "The oral part")
 
 
+def describe_attempt(attempt: ExamAttempt) -> str:
+    parts = {"written": attempt.written, "oral": attempt.oral}
+    words = ", ".join(
+        f"{name} {format_points(points)}" for name, points in parts.items() if points is not None
+    )
+    return f"{format_day(attempt.on)}: {words or 'no-show'}"
+
+
 def _used(exam: ExamRules, attempts: Sequence[ExamAttempt]) -> list[ExamAttempt]:
     used = (attempt for attempt in attempts if exam.no_show_uses_attempt or not attempt.no_show)
     return sorted(used, key=lambda attempt: attempt.on)

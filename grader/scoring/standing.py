@@ -42,7 +42,9 @@ class Record:
     extensions: Mapping[str, date] = field(default_factory=dict)
     graces: Mapping[str, Sequence[Grace]] = field(default_factory=dict)
     plagiarism: bool = False  # confirmed
+    open_case: bool = False  # of plagiarism
     credit_granted: bool = False
+    grade: str | None = None  # the letter that was given
 
 
 class Category(NamedTuple):
@@ -59,7 +61,17 @@ class Standing(NamedTuple):
     categories: tuple[Category, ...]
     credit: Credit | None  # None where the course has no such thing
     exam: ExamResult | None
-    letter: str | None  # None until all that decides it is in
+    letter: str | None  # the one that was given, or else the one that is earned
+    earned_letter: str | None  # by the points as they are now; None until all that decides it is in
+
+    @property
+    def grade_flagged(self) -> bool:
+        return self.letter != self.earned_letter
+
+    @property
+    def flagged(self) -> bool:
+        """A later change undercuts the credit or the grade. Both stand until a teacher decides."""
+        return self.grade_flagged or bool(self.credit and self.credit.flagged)
 
 
 class Standings:
@@ -131,8 +143,16 @@ class Standings:
             ]
             if needs.minimum_points:
                 gaps += points_shortfall(needs, semester, self._reachable(earned, possible, to_come))
-            standing_credit = credit(needs, gaps, plagiarism=record.plagiarism, granted=record.credit_granted)
-        admitted = standing_credit is None or standing_credit.granted or standing_credit.eligible
+            standing_credit = credit(
+                needs,
+                gaps,
+                plagiarism=record.plagiarism,
+                open_case=record.open_case,
+                granted=record.credit_granted,
+            )
+        admitted = (
+            not standing_credit or standing_credit.granted or (standing_credit.eligible and not rules.exam)
+        )
 
         exam = exam_result(rules.exam, record.exams) if rules.exam and record.exams else None
         if rules.exam and exam and admitted:
@@ -142,7 +162,8 @@ class Standings:
         letter = self._letter(ZERO if exam and exam.failed else total) if admitted and decided else None
 
         categories = tuple(Category(name, earned[name], possible[name], weights.get(name)) for name in earned)
-        return Standing(total, self._maximum, semester, categories, standing_credit, exam, letter)
+        given = record.grade or letter
+        return Standing(total, self._maximum, semester, categories, standing_credit, exam, given, letter)
 
     def _total(self, earned: dict[str, Decimal], possible: dict[str, Decimal]) -> Decimal:
         if not self._rules.weights:

@@ -18,7 +18,7 @@ from grader.scores import Facts, load_facts
 from grader.scoring.offer import Offer, offer
 from grader.store.database import Database
 from grader.store.models import Enrolment, Run, Submission, SubmittedFile, Term
-from grader.terms import current_fingerprints, declare_current, suite_of
+from grader.terms import current_fingerprints, declare_current, require_folder, suite_of
 
 MAX_HOURS = 1000
 TOO_LARGE = f"The upload is larger than {MAX_UPLOAD_BYTES // MB} MB. Leave out data files and pictures."
@@ -63,6 +63,7 @@ def inspect(term: Term, slug: str, hand_in: HandIn) -> str | None:
 
     While the checks are broken it returns None. The upload is then kept, with its time, and waits for them.
     """
+    require_folder(term)
     if not hand_in.files:
         raise Refusal("Choose a file to upload.")
     if sum(len(file.data) for file in hand_in.files) > MAX_UPLOAD_BYTES:

@@ -92,6 +92,12 @@ def test_excused_work_gives_credit_but_no_points_in_a_sum(rpz):
     assert (result.total, result.credit.eligible) == (Decimal("36.7"), True)
 
 
+def test_an_open_case_holds_the_grant_of_an_eligible_student(rpz, eligible):
+    assert at_the_end(rpz, eligible).credit.obstacle is None
+    held = at_the_end(rpz, replace(eligible, open_case=True)).credit
+    assert (held.eligible, held.obstacle) == (True, "A case of plagiarism is open.")
+
+
 def test_plagiarism_bars_credit_but_only_flags_a_grant(rpz, eligible):
     copied = replace(eligible, plagiarism=True, exams=[sat(15, 40, 10)])
     assert (at_the_end(rpz, copied).credit.eligible, at_the_end(rpz, copied).letter) == (False, None)
@@ -128,7 +134,7 @@ def test_credit_may_need_only_some_assignments_and_a_minimum(rpz, eligible):
     ],
 )
 def test_the_last_exam_attempt_gives_the_letter(rpz, eligible, exams, total, letter):
-    result = at_the_end(rpz, replace(eligible, exams=exams))
+    result = at_the_end(rpz, replace(eligible, exams=exams, credit_granted=True))
     assert (result.semester, result.total, result.letter) == (50, total, letter)
 
 

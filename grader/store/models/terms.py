@@ -1,5 +1,6 @@
 """A course as it is held in one term."""
 
+from datetime import datetime
 from functools import lru_cache
 
 from sqlalchemy import JSON, BigInteger, ForeignKey
@@ -23,6 +24,8 @@ class Term(Base):
     rules_json: Mapped[str]
     packages: Mapped[list[str]] = mapped_column(JSON)
     seed: Mapped[int] = mapped_column(BigInteger)  # secret: it draws the hidden inputs
+    frozen_at: Mapped[datetime | None]
+    kept_json: Mapped[str | None]  # from the freeze; while it is set, the course's folder is not read
 
     @property
     def rules(self) -> Rules:

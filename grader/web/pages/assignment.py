@@ -32,18 +32,22 @@ def assignment(request: Request, site: Site, at: Released) -> Response:
 
 @router.post("")
 def upload(request: Request, site: Site, at: Released) -> Response:
-    policy = at.me.term.rules.assignments[at.slug]
     try:
-        hand_in = HandIn(
-            forms.files(request, "files"),
-            at=request.state.received_at,
-            form_id=forms.text(request, "form_id"),
-            hours=_hours(forms.text(request, "hours")) if policy.ask_hours else None,
-            llm_log=(forms.text(request, "llm_log").strip() or None) if policy.ask_llm_log else None,
-        )
+        hand_in = handed_in(request, at, form_id=forms.text(request, "form_id"))
     except Refusal as refusal:
         return _assignment_page(request, site, at, refusal)
     return take(request, site, at, hand_in)
+
+
+def handed_in(request: Request, at: AtAssignment, *, form_id: str) -> HandIn:
+    policy = at.me.term.rules.assignments[at.slug]
+    return HandIn(
+        forms.files(request, "files"),
+        at=getattr(request.state, "received_at", now()),  # a body that is no form is never read
+        form_id=form_id,
+        hours=_hours(forms.text(request, "hours")) if policy.ask_hours else None,
+        llm_log=(forms.text(request, "llm_log").strip() or None) if policy.ask_llm_log else None,
+    )
 
 
 def take(request: Request, site: Services, at: AtAssignment, hand_in: HandIn) -> Response:
@@ -80,7 +84,7 @@ def _assignment_page(
 ) -> Response:
     me, slug = at.me, at.slug
     try:
-        modules, broken = list(suite_of(me.term, slug).solution), None
+        modules, broken = [] if me.term.kept_json else list(suite_of(me.term, slug).solution), None
     except Refusal as refusal:
         modules, broken = [], refusal
     with site.database.reading() as db:

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
+from grader.finals.credit import grants_in
 from grader.gradebook.records import explanations, row_of
 from grader.store.models import Enrolment
 from grader.web.access import Member, StaffAtStudent
@@ -24,4 +25,5 @@ def student_standing(request: Request, site: Site, at: StaffAtStudent) -> Respon
 def _standing(request: Request, site: Services, me: Enrolment, student: Enrolment) -> Response:
     with site.database.reading() as db:
         row = row_of(db, me.term, student, for_staff=me.is_staff)
-        return page(request, "standing.html", row=row, explanations=explanations(db, student.id))
+        grant = grants_in(db, me.term_id, [student.id]).get(student.id)
+        return page(request, "standing.html", row=row, grant=grant, explanations=explanations(db, student.id))
