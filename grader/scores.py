@@ -157,7 +157,7 @@ def within(
 def _stored_worths(db: Session, wanted: ColumnElement[bool]) -> dict[Cell, Worth]:
     query = select(StoredScore.enrolment_id, StoredScore.assignment)
     query = query.add_columns(StoredScore.points, StoredScore.bonus, StoredScore.passed).where(wanted)
-    return {(person, slug): Worth(*values) for person, slug, *values in db.execute(query)}
+    return {(row[0], row[1]): Worth(*row[2:]) for row in db.execute(query)}
 
 
 def _news(

@@ -33,16 +33,17 @@ class Details:
 
     def checked(self) -> "Details":
         """Tidied, or refused with the cause."""
-        university_id = _line(self.university_id, "university id")
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", university_id or "", re.IGNORECASE):
-            raise Refusal(f"A spreadsheet has rounded the id {university_id}; format that column as text.")
+        university_id, group = _line(self.university_id, "university id"), _line(self.lab_group, "group")
+        for code in (university_id, group):
+            if re.fullmatch(r"\d[.,]\d+E\+\d+", code or "", re.IGNORECASE):
+                raise Refusal(f"A spreadsheet may have rounded {code}; format that column as text.")
         return replace(
             self,
             username=checked_username(self.username),
             name=_line(self.name, "name") or None,
             email=_address(_line(self.email, "e-mail address")),
             university_id=university_id,
-            lab_group=_line(self.lab_group, "group"),
+            lab_group=group,
         )
 
 

@@ -27,10 +27,12 @@ def start_login(db: Session, user: User) -> str:
     return token
 
 
-def find_login(db: Session, token: str) -> Login | None:
+def find_login(db: Session, token: str, *, personal: bool = False) -> Login | None:
+    """A cookie never serves as a personal token, nor the other way round."""
     return db.scalar(
         select(Login)
         .where(Login.token_hash == hashed(token), Login.expires_at > now())
+        .where(Login.label.is_not(None) if personal else Login.label.is_(None))
         .options(joinedload(Login.user))
     )
 

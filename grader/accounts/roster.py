@@ -1,5 +1,7 @@
 """Reads a roster, and brings a term into line with it. Nobody is dropped unless that is asked for."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,6 +28,7 @@ _OPTIONAL = {
 }
 _COLUMNS = [USERNAME, *(Column(key, names, required=False) for key, names in _OPTIONAL.items())]
 _NOTHING = {"", "-", "n/a", "#n/a", "null"}  # how exports spell an empty cell
+_FOOTERS = {"total", "totals", "celkem"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,16 @@ class Plan:
 
     @property
     def warnings(self) -> list[str]:
-        return [step.warning for step in self.steps if step.withheld]
+        holders = {
+            one.user.university_id: one.user.username for one in self.missing if one.user.university_id
+        }
+        renamed = [
+            f"{step.username} has the university id of {holder}, who is not in the file. If they are one "
+            f"person, keep the username {holder}: work does not move between accounts."
+            for step in self.steps
+            if (holder := holders.get(step.new.get("university_id", "")))
+        ]
+        return renamed + [step.warning for step in self.steps if step.withheld]
 
     @property
     def summary(self) -> str:
@@ -69,7 +81,10 @@ def read_roster(data: bytes) -> Roster:
         if not row.cells["username"]:
             raise Refusal("The username is empty")
         cells = {key: cell for key, cell in row.cells.items() if cell.lower() not in _NOTHING}
-        email, university_id, lab_group = map(cells.get, ("email", "university_id", "lab_group"))
+        email = cells.get("email")
+        if row.cells["username"].lower().rstrip(":") in _FOOTERS and not (email or _name(cells)):
+            return
+        university_id, lab_group = _code(cells.get("university_id")), _code(cells.get("lab_group"))
         person = Details(row.cells["username"], _name(cells), email, university_id, lab_group).checked()
         line, earlier = by_username.setdefault(person.username, (row.line, person))
         if earlier != person:
@@ -107,6 +122,11 @@ def import_roster(
         raise Conflict("Nothing was imported: the course's people changed after the preview. Check it again.")
     steps = plan.steps + (plan_steps(db, term, leaving, by=by) if leaving else [])
     apply_steps(db, term, steps, by=by, reason=f"Imported from {source}")
+
+
+def _code(cell: str | None) -> str | None:
+    """A program that took the column for numbers writes 101 as 101.0, which would be another group."""
+    return cell and re.sub(r"^(\d+)[.,]0$", r"\1", unicodedata.normalize("NFKC", cell))
 
 
 def _name(cells: Mapping[str, str]) -> str | None:

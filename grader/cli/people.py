@@ -108,6 +108,7 @@ def roster(
     fate = "will be dropped" if drop_missing else "kept; --drop-missing drops them"
     lines = [f"{step.kind}\t{step.username}\t{step.summary}" for step in reversed(plan.changes)]
     lines += [f"missing\t{one.user.username}\t{one.user.name}" for one in plan.missing]
+    lines += [f"Warning: {warning}" for warning in plan.warnings]
     lines += [f"Columns read: {', '.join(found.headings)}.", f"{term.slug}: {plan.summary}."]
     lines += [f"{counted(len(plan.missing), 'student')} not in the file: {fate}."] if plan.missing else []
     print(printable("\n".join(lines)))

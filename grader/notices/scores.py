@@ -60,7 +60,8 @@ def _remedy(
     only_bonus = new.points >= old.points and new.passed >= old.passed
     if only_bonus or new.status in (Status.OVERRIDDEN, Status.EXCUSED):
         return f"No upload changes this. {ask}"
-    if owed := [grace.until for grace in graces if grace.until >= at]:
+    owed = [grace.until for grace in graces if grace.until >= at]
+    if owed and not (new.attempt and new.attempt.passed):
         until = format_time(max(owed).replace(second=0), rules.zone)
         return f"You can fix it until {until}: an upload by then counts as made when your original one was."
     if dates.is_closed(at):

@@ -1,6 +1,7 @@
 import re
 from datetime import timedelta
 from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 import time_machine
@@ -19,15 +20,18 @@ from grader.mail.sender import send_due
 from grader.notices.announcements import announce
 from grader.notices.calendar import feed, open_feed
 from grader.notices.inbox import notices_of
+from grader.regrade.outcome import apply_regrade, undo_regrade
 from grader.scores import rescore
 from grader.scoring.schedule import schedule
 from grader.scoring.wording import format_day
 from grader.store.columns import now
-from grader.store.models import Letter, MarkKind, Regrade, Role, Run, StoredGrace, Submission
+from grader.store.models import Letter, MarkKind, Role, Run, Submission
 from grader.submissions.accept import HandIn
 from grader.submissions.files import as_code
 from grader.submissions.on_behalf import submit_on_behalf
 from tests.server.mailbox import Mailbox
+from tests.server.stack import grader
+from tests.server.test_regrade import do, regraded
 
 sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
@@ -72,12 +76,6 @@ def test_a_student_is_told_of_everything_but_their_own_upload(room, worker):
     mark(room, teacher, student, "basics", MarkKind.OVERRIDE, None)
     with room.database.writing() as db:
         rescore(db, room.term.id)
-        db.execute(update(Run).filter_by(submission_id=submission_id).values(verdict="wrong_answer"))
-        db.add(regrade := Regrade(term_id=room.term.id, selection="all"))
-        db.flush()
-        cell = {"enrolment_id": student.id, "assignment": "bayes", "regrade_id": regrade.id}
-        db.add(StoredGrace(**cell, until=until, stands_for=now()))
-        rescore(db, room.term.id)
 
     last_day = format_day(until.astimezone(room.term.rules.zone))
     expected = [
@@ -87,7 +85,6 @@ def test_a_student_is_told_of_everything_but_their_own_upload(room, worker):
         f"an extension until {last_day}",
         "rose from 0 to 1 point",
         "fell from 1 to 0 points.*You can fix it until",
-        f"fell from 1.3 to 0 points, and it no longer counts as passed.*fix it until {last_day}.*original",
     ]
     for pattern, notice in zip(expected, told(room, student), strict=True):
         assert re.search(pattern, notice) and "Private" not in notice
@@ -173,3 +170,28 @@ def test_the_calendar_follows_a_students_own_deadlines_until_it_is_revoked(room)
     with room.database.writing() as db:
         change_people(db, room.term, [Details(student.user.username, role=Role.DROPPED)], by=None)
     assert events(token) is None
+
+
+@sqlite_only
+def test_a_regrade_its_undoing_and_new_rules_are_each_told_once(room, worker):
+    student = room.person()
+    submission_id = room.upload(student, room.sample("wrong"))
+    worker.work()
+    with room.database.writing() as db:  # as if the checks had been too weak
+        wrongly = {"verdict": "passed", "share": Fraction(1)}
+        db.execute(update(Run).filter_by(submission_id=submission_id).values(wrongly))
+        rescore(db, room.term.id, own_upload=True)
+    number = regraded(room, worker)
+    do(room, apply_regrade, number, lower=True, reason="Private reason")
+    do(room, undo_regrade, number)
+    file = room.folder / "course.toml"
+    file.write_text(file.read_text().replace("1.3", "1.2"))
+    assert grader(room.settings, "apply", "rpz", "--yes").returncode == 0
+
+    expected = [
+        "fell from 1.3 to 0 points, and it no longer counts as passed.*fix it until .*original",
+        "rose from 0 to 1.3",
+        "fell from 1.3 to 1.2 points.*would earn no more",
+    ]
+    for pattern, notice in zip(expected, told(room, student), strict=True):
+        assert re.search(pattern, notice) and "Private" not in notice

@@ -32,7 +32,7 @@ CLEAN = "username,name,e-mail,university id,lab group\neva,Eva Černá,eva@examp
 @pytest.mark.parametrize(
     "data",
     [
-        CLEAN.encode("utf-16"),
+        (CLEAN.replace("101", "101.0") + "Total,,,,101\n").encode("utf-16"),
         as_xlsx(Table(CLEAN.split("\n")[0].split(","), [CLEAN.split("\n")[1].split(",")] * 2)),
         "Studenti předmětu\r\n\r\nPříjmení;Jméno;Uživatelské jméno;Osobní číslo;E-mail;Paralelka\r\n"
         "Černá;Eva;EVA ;0071;Eva@Example.edu;101\r\n".encode("cp1250"),
@@ -73,6 +73,9 @@ def test_importing_again_updates_drops_only_on_request_and_re_admits(room):
         assert (row.student.user.email, row.student.lab_group) == (EVA.email, "102")
         assert db.scalars(students_of(room.term.id)).all() == [row.student.id]
         assert len(people_in(db, room.term.id, Role.TEACHER)) == 1
+    with room.database.reading() as db:
+        (warning,) = plan_roster(db, room.term, [Details("evac", university_id="0071")], by=teacher).warnings
+        assert "id of eva," in warning
     assert "1 re-admitted" in imported(room, [Details(leaver.user.username)], teacher).summary
     assert room.run_of(submission).enrolment_id == leaver.id
 
