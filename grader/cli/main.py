@@ -1,5 +1,6 @@
 """Gathers the commands. Exit status: 0 fine, 1 a negative result, 2 a refusal."""
 
+import io
 import os
 import sys
 
@@ -8,6 +9,7 @@ import typer
 from grader.cli import (
     authoring,
     backup,
+    client,
     closing,
     doctor,
     export,
@@ -23,12 +25,16 @@ from grader.refusal import Refusal
 from grader.text import printable
 from sandbox.errors import SandboxError
 
+_ANY_SYSTEM = ("login", "submit", "status", "logout", "new", "template", "points")
+
 app = typer.Typer(
     help="Grade numerical Python assignments.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # importing Rich would take longer than all the rest of --help
 )
+app.add_typer(client.commands)
 app.add_typer(grading.commands)
 app.add_typer(authoring.commands)
 app.add_typer(points.commands)
@@ -43,7 +49,19 @@ app.add_typer(sign_on.commands)
 app.add_typer(similarity.commands)
 
 
+@app.callback()
+def _require_linux(context: typer.Context) -> None:
+    command = context.invoked_subcommand
+    if not (sys.platform.startswith("linux") or command in _ANY_SYSTEM or "--help" in sys.argv):
+        raise Refusal(
+            f"`grader {command}` needs Linux, as the sandbox and the server do. "
+            f"These work here: {', '.join(_ANY_SYSTEM)}."
+        )
+
+
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no tick or cross
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Work is spread over processes; a pool of BLAS threads in each would only fight for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

@@ -109,7 +109,9 @@ async def _signed_in(request: Request, site: Site, _: Anyone) -> AsyncIterator[L
             yield login
             return
         request.state.body_limit = MAX_UPLOAD_BYTES + 2 * MAX_FIELD_BYTES
-        async with request.form(max_files=MAX_ENTRIES, max_fields=100_000, max_part_size=MAX_FIELD_BYTES) as form:
+        async with request.form(
+            max_files=MAX_ENTRIES, max_fields=100_000, max_part_size=MAX_FIELD_BYTES
+        ) as form:
             given = str(form.get("csrf")).encode()
             if not (is_api(request) or secrets.compare_digest(given, login.csrf_token.encode())):
                 raise HTTPException(

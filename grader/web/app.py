@@ -9,6 +9,7 @@ from grader.jobs.dispatch import dispatching
 from grader.mail.sender import sending
 from grader.settings import Settings
 from grader.store.database import Database
+from grader.web.api import reference
 from grader.web.errors import handle_errors
 from grader.web.guards import Guards
 from grader.web.pages import (
@@ -35,6 +36,7 @@ from grader.web.pages import (
     sign_on,
     standing,
     submission,
+    tokens,
     written,
 )
 from grader.web.request_log import RequestLog
@@ -64,7 +66,10 @@ ROUTERS = [
     sign_on.router,
     standing.router,
     submission.router,
+    tokens.router,
     written.router,
+    reference.router,
+    *reference.ENDPOINTS,
 ]
 
 

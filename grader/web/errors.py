@@ -1,5 +1,6 @@
-"""Turns whatever a route raises into a page that says what to do."""
+"""Turns whatever a route raises into a page, or for the API into JSON, that says what to do."""
 
+import errno
 import logging
 from http import HTTPStatus
 from urllib.parse import urlencode
@@ -13,8 +14,9 @@ from starlette.requests import ClientDisconnect
 
 from grader.refusal import Refusal
 from grader.submissions.accept import TOO_LARGE
-from grader.web.access import NotSignedIn
-from grader.web.responses import page, see
+from grader.web.access import NotSignedIn, is_api
+from grader.web.api.errors import error_response, invalid_request
+from grader.web.responses import page, see, status_of
 
 log = logging.getLogger(__name__)
 
@@ -24,32 +26,46 @@ _WORDS = {
     403: ("Not allowed", "You may not do this."),
     404: ("Not found", "There is no such page, or it is not open to you."),
     405: ("Not found", "This address only takes a form. Go back, and send the form again."),
+    408: ("The connection stalled", "Nothing was saved. Send it again."),
     413: ("Too large", TOO_LARGE),
+    429: ("Too much at once", "Nothing was saved. Let your other requests finish, then send it again."),
     500: ("Something went wrong", "The fault is ours, and it has been logged. Try again."),
-    503: ("Try again in a moment", "The database cannot be reached. If you were uploading, send it again."),
+    503: (
+        "Try again in a moment",
+        "The server's storage is not working. If you were uploading, send it again.",
+    ),
 }
 
 
 def _error_page(request: Request, status: int, message: str | None = None) -> Response:
     title, usual = _WORDS.get(status, _WORDS[400])
+    if is_api(request):
+        return error_response(status, message or usual)
     return page(request, "error.html", status, title=title, message=message or usual)
 
 
 def _answer(request: Request, error: Exception) -> Response:
     match error:
-        case NotSignedIn() if request.method == "GET":
+        case NotSignedIn() if request.method == "GET" and not is_api(request):
             target = request.url.path + (f"?{request.url.query}" if request.url.query else "")
             return see("/sign-in" + (f"?{urlencode({'next': target})}" if target != "/" else ""))
         case NotSignedIn():
             return _error_page(request, 401)
         case HTTPException(status_code=status, detail=detail):
             return _error_page(request, status, None if detail == HTTPStatus(status).phrase else detail)
+        case RequestValidationError() if is_api(request):
+            return invalid_request(error)
         case RequestValidationError():
             return _error_page(request, 404 if request.method == "GET" else 400)
-        case Refusal() | ClientDisconnect():
+        case Refusal():
+            return _error_page(request, status_of(error), str(error))
+        case ClientDisconnect():
             return _error_page(request, 400, str(error))
         case OperationalError() | NoFreeConnection():
             log.error("The database failed: %s", error)
+            return _error_page(request, 503)
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            log.error("The disk for temporary files is full")
             return _error_page(request, 503)
     return _error_page(request, 500)
 

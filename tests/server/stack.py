@@ -9,6 +9,7 @@ from functools import cache
 import httpx
 
 from grader.accounts.passwords import hash_password, set_password
+from grader.accounts.personal_tokens import issue_token
 from grader.store.database import Database
 from grader.store.models import Role
 from tests.server.classroom import Classroom, copy_course
@@ -84,6 +85,13 @@ class Stack(Classroom):
         with self.database.writing() as db:
             set_password(db, person.user_id, _password_hash())
         return person
+
+    def token(self, person):
+        with self.database.writing() as db:
+            return issue_token(db, person.user_id, "test")
+
+    def bearer(self, person):
+        return {"authorization": f"Bearer {self.token(person)}"}
 
     def visitor(self, role=Role.STUDENT, **details):
         visitor = Visitor(self, self.account(role, **details))

@@ -55,6 +55,8 @@ def test_every_route_admits_exactly_those_whom_its_rule_names(stack):
     people |= {name: stack.visitor(Role(name)) for name in STAFF}
     people |= {"outsider": ta_of_another_course(stack)[0], "anonymous": Visitor(stack)}
     tokens = {name: visitor.fields("/account").get("csrf", "") for name, visitor in people.items()}
+    for visitor in people.values():
+        visitor.headers.update(stack.bearer(visitor.person) if visitor.person else {})
     people["owner"].graded(stack.sample("wrong"))
     own = Selection(usernames=(people["owner"].person.user.username,))
     values = {
@@ -69,7 +71,7 @@ def test_every_route_admits_exactly_those_whom_its_rule_names(stack):
         "name": "style.css",
     }
     routes = [route for router in ROUTERS for route in router.routes]
-    for route in sorted(routes, key=lambda route: route.path == "/sign-out"):
+    for route in sorted(routes, key=lambda route: route.path in ("/sign-out", "/api/v1/token")):
         (method,), path, admitted = route.methods - {"HEAD"}, route.path.format(**values), set()
         for name, visitor in people.items():
             response = visitor.request(

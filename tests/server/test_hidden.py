@@ -5,6 +5,7 @@ from grader.course.catalog import find_course
 from grader.intake.upload import File
 from grader.store.models import Role
 from grader.terms import open_term
+from grader.web.access import API
 
 COURSE = {
     "assignments/spy/course.toml": 'title = "Spy"\nterm = "any"\ntimezone = "UTC"\n[assignments.bayes]\n',
@@ -46,6 +47,21 @@ def everything_within_reach(visitor, *addresses):
     return seen
 
 
+def everything_in_the_api(visitor, course, submission_id):
+    values = {"course": course, "slug": "bayes", "submission_id": submission_id, "regrade_id": 1}
+    paths = visitor.get(f"{API}/openapi.json").json()["paths"]
+    addresses = [path.format(enrolment_id=visitor.person.id, **values) for path in paths]
+    return {address: visitor.get(address).text for address in addresses}
+
+
+def upload_twice(visitor, course):
+    """The answer to a repeated upload holds the report of the first."""
+    path = f"{API}/courses/{course}/assignments/bayes/submissions"
+    form = {"data": {"request_id": "same"}, "files": {"files": ("echo.py", SPY)}}
+    visitor.finished(f"/courses/{course}/submissions/{visitor.post(path, **form).json()['id']}")
+    return visitor.post(path, **form).text
+
+
 def test_of_a_hidden_case_only_the_verdict_reaches_the_student(stack, tmp_path, monkeypatch):
     for name, text in COURSE.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -67,5 +83,12 @@ def test_of_a_hidden_case_only_the_verdict_reaches_the_student(stack, tmp_path, 
     seen = everything_within_reach(student, stack.course, f"{address}/events", f"{address}/contents/0")
     assert all(any(end in one for one in seen) for end in ("/diff", "/files/0", "/standing", "template.zip"))
     assert "Not passed" in seen[address]
+    for visitor in (student, ta):
+        visitor.headers.update(stack.bearer(visitor.person))
+    staff_view = ta.get(API + address).text
+    assert all(word in staff_view for word in hidden)
+    seen |= everything_in_the_api(student, term.slug, address.rpartition("/")[2])
+    seen["upload"] = upload_twice(student, term.slug)
+    assert all('"checks"' in seen[one] for one in (API + address, "upload"))
     for one, text in seen.items():
         assert not any(secret in text for secret in (*hidden, str(term.seed))), one

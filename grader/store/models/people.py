@@ -54,12 +54,13 @@ class Enrolment(Base):
 
 
 class Login(Base):
-    """A signed-in browser. Only a hash of its cookie is kept."""
+    """A signed-in browser, or a personal token for the API. Only a hash of the secret is kept."""
 
     __tablename__ = "logins"
 
     token_hash: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    label: Mapped[str | None]  # only a personal token has one
     csrf_token: Mapped[str]
     viewing_id: Mapped[int | None] = mapped_column(ForeignKey("enrolments.id"))  # staff, as this student
     expires_at: Mapped[datetime] = mapped_column(index=True)

@@ -50,21 +50,9 @@ def regrade(request: Request, site: Site, me: Staff, regrade_id: Id) -> Response
 
 @router.post("/regrades/{regrade_id}/runs")
 def steer(request: Request, site: Site, me: Staff, regrade_id: Id) -> Response:
-    regrade, action = _find(site, me, regrade_id), forms.text(request, "action")
+    regrade, action = found_regrade(site, me, regrade_id), forms.text(request, "action")
     try:
-        if action == "resume":
-            runs.resume_regrade(site.database, me.term, regrade_id)
-            site.workers.announce()
-        elif action == "pause":
-            with site.database.writing() as db:
-                runs.pause_regrade(db, regrade_id)
-        elif action == "discard" and _may_discard(me, regrade):
-            with site.database.writing() as db:
-                runs.discard_regrade(db, regrade_id)
-        else:
-            raise Refusal(
-                "You can pause or resume this regrade. A teacher, or whoever started it, can discard it."
-            )
+        steer_regrade(site, me, regrade, action)
     except Refusal as refusal:
         return _regrade_page(request, site, me, regrade_id, refusal)
     return _see(me, regrade)
@@ -72,7 +60,7 @@ def steer(request: Request, site: Site, me: Staff, regrade_id: Id) -> Response:
 
 @router.post("/regrades/{regrade_id}/scores")
 def decide(request: Request, site: Site, me: Teacher, regrade_id: Id) -> Response:
-    regrade, action = _find(site, me, regrade_id), forms.text(request, "action")
+    regrade, action = found_regrade(site, me, regrade_id), forms.text(request, "action")
     reason = forms.text(request, "reason")
     try:
         with site.database.writing() as db:
@@ -108,7 +96,23 @@ def _see(me: Enrolment, regrade: Regrade) -> Response:
     return see(f"{course_url(me.term)}/regrades/{regrade.id}")
 
 
-def _find(site: Services, me: Enrolment, regrade_id: int) -> Regrade:
+def steer_regrade(site: Services, me: Enrolment, regrade: Regrade, action: str) -> None:
+    if action == "resume":
+        runs.resume_regrade(site.database, me.term, regrade.id)
+        site.workers.announce()
+    elif action == "pause":
+        with site.database.writing() as db:
+            runs.pause_regrade(db, regrade.id)
+    elif action == "discard" and _may_discard(me, regrade):
+        with site.database.writing() as db:
+            runs.discard_regrade(db, regrade.id)
+    else:
+        raise Refusal(
+            "You can pause or resume this regrade. A teacher, or whoever started it, can discard it."
+        )
+
+
+def found_regrade(site: Services, me: Enrolment, regrade_id: int) -> Regrade:
     with site.database.reading() as db:
         try:
             return runs.find_regrade(db, me.term, regrade_id)
@@ -138,7 +142,7 @@ def _list_page(request: Request, site: Services, me: Enrolment, problem: Refusal
 def _regrade_page(
     request: Request, site: Services, me: Enrolment, regrade_id: int, problem: Refusal | None = None
 ) -> Response:
-    regrade, both, undoing = _find(site, me, regrade_id), None, None
+    regrade, both, undoing = found_regrade(site, me, regrade_id), None, None
     with site.database.reading() as db:
         so_far = runs.progress(db, regrade_id)
         if regrade.state is RegradeState.OPEN and so_far.finished and not so_far.outdated:
