@@ -1,6 +1,5 @@
 """Turns whatever a route raises into a page, or for the API into JSON, that says what to do."""
 
-import errno
 import logging
 from http import HTTPStatus
 from urllib.parse import urlencode
@@ -64,13 +63,13 @@ def _answer(request: Request, error: Exception) -> Response:
         case OperationalError() | NoFreeConnection():
             log.error("The database failed: %s", error)
             return _error_page(request, 503)
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
-            log.error("The disk for temporary files is full")
+        case OSError():  # a large upload waits in a temporary file, whose disk may be full
+            log.error("A file could not be used: %s", error.strerror, exc_info=error)
             return _error_page(request, 503)
     return _error_page(request, 500)
 
 
 def handle_errors(app: FastAPI) -> None:
     expected = NotSignedIn, HTTPException, RequestValidationError, Refusal, ClientDisconnect
-    for kind in (*expected, OperationalError, NoFreeConnection, Exception):
+    for kind in (*expected, OperationalError, NoFreeConnection, OSError, Exception):
         app.add_exception_handler(kind, _answer)

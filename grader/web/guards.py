@@ -1,5 +1,7 @@
 """What holds for every request, whichever route it goes to."""
 
+import asyncio
+
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -8,6 +10,7 @@ from grader.intake.limits import MB
 from grader.store.columns import now
 
 FORM_BYTES = MB  # until an access rule raises `request.state.body_limit` for somebody it knows
+STALL_SECONDS = 30  # a dead connection must not use up its account's requests for good
 
 _HEADERS = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -31,13 +34,19 @@ class Guards:
         state["body_limit"] = FORM_BYTES
         declared = Headers(scope=scope).get("content-length", "")
         promised, received = int(declared) if declared.isdecimal() else 0, 0
+        complete = False
 
         async def receive_within_limit() -> Message:
-            nonlocal received
+            nonlocal received, complete
             if promised > state["body_limit"]:
                 raise HTTPException(413)
-            message = await receive()
+            try:
+                async with asyncio.timeout(None if complete else STALL_SECONDS):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408) from None
             if message["type"] == "http.request":
+                complete = not message.get("more_body")
                 received += len(message.get("body", b""))
                 state["received_at"] = now()
                 if received > state["body_limit"]:

@@ -36,4 +36,5 @@ def run(app: FastAPI, listener: socket.socket) -> None:
         app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=5, ws="none"
     )
     settle()
+    sys.setswitchinterval(0.001)  # a light request waits this long for a heavy one, after each of its queries
     uvicorn.Server(config).run([listener])

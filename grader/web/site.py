@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -11,6 +11,7 @@ from fastapi import Depends, Request
 from grader.jobs.dispatch import Workers
 from grader.settings import Settings
 from grader.store.database import Database
+from grader.web.turns import Turns
 
 
 class Results:
@@ -47,6 +48,7 @@ class Services:
     database: Database
     workers: Workers
     results: Results
+    turns: Turns = field(default_factory=Turns)
 
 
 async def _services(request: Request) -> Services:

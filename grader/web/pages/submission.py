@@ -2,6 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
 from typing import NamedTuple
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -14,8 +17,9 @@ from grader.intake.upload import File
 from grader.operation.overview import retry_failed
 from grader.operation.place import place_in_queue
 from grader.refusal import Refusal
+from grader.store.columns import now
 from grader.submissions.files import as_code, stored_files
-from grader.submissions.history import attempts, is_waiting, runs_of
+from grader.submissions.history import attempts, find_submission, is_waiting, runs_of
 from grader.terms import current_fingerprints
 from grader.web.access import AtSubmission, Id, OwnerOrStaff, StaffAtSubmission
 from grader.web.code import changes
@@ -24,6 +28,7 @@ from grader.web.site import Services, Site
 
 router = APIRouter(prefix="/courses/{course}/submissions/{submission_id}")
 
+FRESH = timedelta(seconds=0.4)  # most results are in by then, which saves the waiting page and its stream
 POLL_SECONDS = 2  # covers lost news
 POLLS_PER_STREAM = 15  # then the browser connects again, and its access is checked again
 
@@ -37,8 +42,23 @@ class Draft(NamedTuple):
 
 
 @router.get("")
-def result(request: Request, site: Site, at: OwnerOrStaff, file: str = "", line: int = 0) -> Response:
-    return submission_page(request, site, at, Draft(file, line) if at.me.is_staff else None)
+async def result(request: Request, site: Site, at: OwnerOrStaff, file: str = "", line: int = 0) -> Response:
+    run = at.submission.run
+
+    def show() -> Response:
+        latest = at
+        if not run.finished_at:
+            with site.database.reading() as db:
+                latest = replace(
+                    at, submission=find_submission(db, at.me.term_id, run.submission_id) or at.submission
+                )
+        return submission_page(request, site, latest, Draft(file, line) if at.me.is_staff else None)
+
+    if not run.finished_at and (left := min(FRESH, run.queued_at + FRESH - now())) > timedelta():
+        with site.results.watch(run.submission_id) as news, suppress(TimeoutError):
+            if await run_in_threadpool(_is_waiting, site, run.submission_id):
+                await asyncio.wait_for(news.wait(), left.total_seconds())
+    return await run_in_threadpool(show)
 
 
 def submission_page(
@@ -77,10 +97,6 @@ def submission_page(
 async def events(site: Site, at: OwnerOrStaff) -> Response:
     """Tells the place in the queue, then that the result is in. Only the page itself shows a report."""
 
-    def waiting() -> bool:
-        with site.database.reading() as db:
-            return is_waiting(db, at.submission.id)
-
     def place() -> str:
         with site.database.reading() as db:
             return place_in_queue(db, at.submission.run.id)
@@ -89,7 +105,7 @@ async def events(site: Site, at: OwnerOrStaff) -> Response:
         with site.results.watch(at.submission.id) as news:
             for _ in range(POLLS_PER_STREAM):
                 news.clear()
-                if not await run_in_threadpool(waiting):
+                if not await run_in_threadpool(_is_waiting, site, at.submission.id):
                     yield "data: finished\n\n"
                     return
                 yield "retry: 500\n\n"
@@ -133,6 +149,11 @@ def retry(site: Site, at: StaffAtSubmission) -> Response:
         retry_failed(db, at.me, [at.submission.run.id])
     site.workers.announce()
     return see(f"{course_url(at.me.term)}/submissions/{at.submission.id}")
+
+
+def _is_waiting(site: Services, submission_id: int) -> bool:
+    with site.database.reading() as db:
+        return is_waiting(db, submission_id)
 
 
 def _one_of(files: Sequence[File], position: int) -> Response:
