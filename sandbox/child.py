@@ -60,6 +60,7 @@ class Child:
             if "/" in name:
                 path.parent.mkdir(parents=True, exist_ok=True)
             self._uploaded += path.write_bytes(data)
+        scratch.require_room()
         address_space = self._size + memory_mb * 2**20
         resource.prlimit(self.pid, resource.RLIMIT_AS, (address_space, address_space))
         self._next_look = time.monotonic() + _LOOK_EVERY
@@ -75,6 +76,10 @@ class Child:
                     self.kill()
         except OSError as error:
             raise SandboxError(f"Lost sight of a sandbox child: {error}") from error
+        if not (outcomes and isinstance(last := outcomes[-1], Stopped) and last.cause is Cause.DISK):
+            scratch.require_room(
+                scratch.MAX_BYTES // 2
+            )  # or a write may have failed through no fault of its own
         return outcomes
 
     def take_output(self) -> str:

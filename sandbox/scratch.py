@@ -8,8 +8,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from sandbox.errors import NoRoom
+
 MAX_BYTES = 64 * 2**20
 MAX_ENTRIES = 1000
+_PER_ENTRY = MAX_BYTES // MAX_ENTRIES
 _PREFIX = "grader-sandbox-"
 
 
@@ -31,6 +34,13 @@ def _sweep() -> None:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if os.fstat(lock).st_uid == os.getuid():
                 remove(root)
+
+
+def require_room(at_least: int = 2 * MAX_BYTES) -> None:
+    """The default is for starting a child, and so large that no child can fill the disk by itself."""
+    disk = os.statvfs(folder := tempfile.gettempdir())
+    if disk.f_bavail * disk.f_frsize < at_least or (disk.f_files and disk.f_favail < at_least // _PER_ENTRY):
+        raise NoRoom(f"The disk of {folder} is too full to grade on. Clear it, or set TMPDIR to another.")
 
 
 def remove(folder: Path) -> None:

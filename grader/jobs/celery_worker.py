@@ -1,7 +1,9 @@
 """`grader worker`: Celery processes that each hold a Worker, and set it to work on any news."""
 
+import multiprocessing
 import os
 import socket
+import tempfile
 import time
 from contextlib import suppress
 from threading import Thread
@@ -62,6 +64,8 @@ def run_worker(settings: Settings, broker_url: str) -> int:
     setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace our handler
     worker_process_init.connect(lambda **_: own_worker().warm_up(), weak=False)
     worker_process_shutdown.connect(lambda **_: worker.close() if worker else None, weak=False)
+    # Or Celery makes a folder for files that it unlinks at once, and leaves it behind when it is killed.
+    vars(multiprocessing.current_process())["_config"]["tempdir"] = tempfile.gettempdir()
     celery = app.Worker(
         hostname=f"grader-{os.getpid()}@{socket.gethostname()}",
         concurrency=settings.workers,

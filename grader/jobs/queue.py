@@ -17,6 +17,7 @@ from grader.store.models import Enrolment, Run, RunState, Submission
 LIVE, REGRADE = 0, 1  # priorities
 LEASE = timedelta(seconds=15)
 PAUSE = timedelta(seconds=1)
+PATIENCE = timedelta(seconds=1)  # after this, an upload may have to give way to another
 MAX_ATTEMPTS = 5
 
 _unfinished = Run.finished_at.is_(None)
@@ -39,7 +40,21 @@ _in_turn = (
     .with_for_update(skip_locked=True, key_share=True, of=Run)
 )
 _next = _in_turn.where(~_behind_own_upload).limit(1)
-_any_urgent = select(Run.id).where(_due, _urgent, ~_behind_own_upload).limit(1)
+
+_held, _other = aliased(Run), aliased(Run)
+_began = select(_held.started_at).where(_held.id == bindparam("held")).scalar_subquery()
+_grading = exists().where(
+    _other.finished_at.is_(None), _other.priority == LIVE, _other.state == RunState.RUNNING
+)
+_began_last = _grading.where(_other.started_at < _began) & ~_grading.where(_other.started_at > _began)
+_is_slow = _began < bindparam("a_while_ago", type_=Instant)
+# What a run of each priority gives way to. An upload does only if all that are being graded are slow and it
+# began last. So the oldest always ends, and each new upload costs at most one run its progress.
+_outranks = {
+    REGRADE: _urgent,
+    LIVE: (Run.priority == LIVE) & Run.started_at.is_(None) & _is_slow & _began_last,
+}
+_any_due = select(Run.id).where(_due, ~_behind_own_upload).limit(1)
 
 
 @dataclass(frozen=True)
@@ -52,9 +67,10 @@ class Claim:
     lease: str
 
 
-def claim(db: Session, worker: str, *, only_urgent: bool = False) -> Claim | None:
+def claim(db: Session, worker: str, *, instead_of: Claim | None = None) -> Claim | None:
     """Takes the next run: uploads before regrades, students in turn, and one upload of each at a time."""
-    row = db.execute(_next.where(_urgent) if only_urgent else _next, {"moment": now()}).first()
+    query = _next.where(_outranks[instead_of.priority]) if instead_of else _next
+    row = db.execute(query, _just_now(instead_of)).first()
     if row is None:
         return None
     taken = Claim(*row, lease=secrets.token_hex(8))
@@ -147,9 +163,8 @@ def has_waiting(db: Session) -> bool:
     return bool(db.scalar(select(exists().where(_unfinished, Run.state == RunState.QUEUED))))
 
 
-def has_urgent(db: Session) -> bool:
-    """Whether an upload waits that a regrade should give way to."""
-    return db.scalar(_any_urgent, {"moment": now()}) is not None
+def must_give_way(db: Session, held: Claim) -> bool:
+    return db.scalar(_any_due.where(_outranks[held.priority]), _just_now(held)) is not None
 
 
 def retry(db: Session, run_id: int) -> None:
@@ -166,6 +181,10 @@ def retry_assignment(db: Session, term_id: int, slug: str) -> None:
 
 def start_afresh(db: Session, which: ColumnElement[bool]) -> None:
     _change(db, which, state=RunState.QUEUED, attempts=0, finished_at=None, turn_at=now())
+
+
+def _just_now(held: Claim | None) -> dict[str, Any]:
+    return {"moment": now(), "a_while_ago": now() - PATIENCE, "held": held and held.run_id}
 
 
 def _lease(db: Session, claims: Sequence[Claim], worker: str) -> None:

@@ -1,5 +1,6 @@
 """The one job: claim runs, grade them, record them. Celery's workers and the built-in pool both do this."""
 
+import gc
 import logging
 import os
 import socket
@@ -73,6 +74,7 @@ class Worker:
 
     def warm_up(self) -> None:
         """Prepares the assignments that students are working on, and gives way as soon as a run waits."""
+        gc.freeze()  # or now and then an upload would wait while the collector walks every library
         with suppress(SQLAlchemyError):
             with self._database.reading() as db:
                 wanted = [(term, slug) for term in all_terms(db) for slug in _in_season(term)]
@@ -164,7 +166,10 @@ class Worker:
             report = self._judge.grade(suite, suite.read(files), batch.term.seed)
             if not self._judge.interrupted.is_set():
                 batch.reports[held] = report
+        except (NoRoom, OperationalError):
+            raise
         except Exception:
+            require_room()  # a full disk breaks things in many ways
             if not self._judge.interrupted.is_set():
                 batch.faults[held] = _fault(held)
 
@@ -183,10 +188,12 @@ class Worker:
         return suite
 
     def _look_out(self) -> None:
-        """Interrupts a regrade or a slow upload for one that waits. It claims that first, so only one does."""
+        """Interrupts a regrade or a slow run for an upload. It claims that first, so only one gives way."""
         while self._grading.wait() and not self._closed.wait(LOOKOUT_SECONDS):
             if not (claims := self._held) or time.monotonic() < self._safe_until:
                 continue
+            if claims[0].priority == queue.LIVE:  # which may run for minutes, so look less often
+                self._safe_until = time.monotonic() + 3 * LOOKOUT_SECONDS
             with suppress(SQLAlchemyError):
                 with self._database.reading() as db:
                     if not queue.must_give_way(db, claims[0]):

@@ -1,6 +1,7 @@
 """Applies a mistake to the source of the reference."""
 
 import ast
+from functools import lru_cache
 
 from grader.judge.check import Mistake
 
@@ -11,12 +12,18 @@ def definitions(source: str) -> dict[str, ast.FunctionDef | ast.ClassDef]:
     }
 
 
+@lru_cache(maxsize=32)
+def _line_spans(source: str) -> dict[str, tuple[int, int | None]]:
+    """Parsed once for all of an assignment's mistakes: the first student who fails waits for them."""
+    return {name: (node.lineno - 1, node.end_lineno) for name, node in definitions(source).items()}
+
+
 def apply_edits(source: str, mistake: Mistake) -> str:
     """Each text must stand once in the mistake's function or, failing that, once in the whole file."""
-    node = definitions(source)[mistake.function]
+    first, last = _line_spans(source)[mistake.function]
     lines = source.split("\n")
-    start = len("\n".join(lines[: node.lineno - 1]))
-    end = len("\n".join(lines[: node.end_lineno])) + 1
+    start = len("\n".join(lines[:first]))
+    end = len("\n".join(lines[:last])) + 1
     places = []
     for old, new in mistake.edits.items():
         span = (start, end) if old in source[start:end] else (0, len(source))

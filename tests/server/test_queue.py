@@ -60,6 +60,28 @@ def test_one_student_holds_one_worker_at_most(room):
     assert claim(room) is None
 
 
+def test_of_slow_uploads_only_the_last_gives_way_and_only_to_a_new_upload(room, clock):
+    def giving_way(*claims):
+        with room.database.reading() as db:
+            return [queue.must_give_way(db, held) for held in claims]
+
+    for _ in range(3):
+        new = room.upload(room.person())
+    first = claim(room)
+    clock.shift(queue.PATIENCE)
+    assert giving_way(first) == [False]
+    last = claim(room)
+    clock.shift(queue.PATIENCE)
+    assert giving_way(first, last) == [False, True]
+
+    with room.database.writing() as db:
+        instead = queue.claim(db, "test", instead_of=last)
+        queue.put_back(db, [last])
+    assert instead.submission_id == new
+    clock.shift(queue.PATIENCE)
+    assert giving_way(first, instead) == [False, False]
+
+
 def test_an_upload_goes_before_a_waiting_regrade(room):
     old = room.upload(room.person())
     order_of_grading(room)
