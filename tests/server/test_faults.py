@@ -1,68 +1,108 @@
-import os
-import signal
-from decimal import Decimal
-from pathlib import Path
+import asyncio
+import socket
+from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import update
 
+from grader.judge.report import Verdict
 from grader.store.columns import now
 from grader.store.models import Role, Run, RunState
 from grader.submissions.accept import HandIn, store
+from grader.web import turns
+from tests.server import drill as harm
+from tests.server.crowd import crowd
+from tests.server.installation import installation
 from tests.server.services import eventually
-from tests.server.stack import grader, is_healthy
+from tests.server.stack import grader
+
+pytestmark = pytest.mark.faults
+
+SHORT_DRILLS = {
+    "sqlite": [
+        harm.kill_the_warm_parents,
+        harm.fill_the_scratch_disk,
+        harm.fill_the_databases_disk,
+        harm.kill_a_worker,
+        harm.kill_the_web_process,
+    ],
+    "postgresql": [
+        harm.flush_redis,
+        harm.freeze_redis,
+        harm.restart_redis,
+        harm.restart_postgresql,
+        harm.kill_a_worker,
+        harm.kill_celerys_main_process,
+    ],
+}
 
 
-def descendants(pid):
-    files = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for file in files for child in file.read_text().split()]
-    return children + [below for child in children for below in descendants(child)]
+@pytest.mark.parametrize("kind", SHORT_DRILLS)
+def test_every_acknowledged_upload_outlives_the_faults(kind):
+    with installation(kind, small_disks=kind == "sqlite") as site:
+        drill = harm.Drill(site, students=20, hurry=True)
+        possible = [fault for fault in SHORT_DRILLS[kind] if fault in harm.faults_of(site)]
+        with site.supervised():
+            for fault in possible:
+                drill.suffer(fault, uploads=4)
+            drill.recover()
+        drill.verify()
+        drill.verify_nothing_is_left()
+    if possible != SHORT_DRILLS[kind]:
+        pytest.skip("all but the full disks passed: those need the right to mount")
 
 
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
-
-
-@pytest.mark.parametrize("stack", ["postgresql"], indirect=True)
-def test_an_upload_is_accepted_while_redis_is_down_and_graded_when_it_is_back(stack):
-    student = stack.visitor()
-    stack.redis.stop()
-    try:
-        response = student.upload(stack.sample("right"))
-        assert response.status_code == 303
-        assert not is_healthy(stack.url)
-    finally:
-        stack.redis.start()
-    student.finished(response.headers["location"])
-    assert stack.score(student.person).total == Decimal("1.3")
-
-
-def test_a_killed_worker_is_replaced(stack):
-    student = stack.visitor()
-    address = student.graded(stack.sample("wrong"))
-    pid = int(stack.run_of(int(address.rpartition("/")[2])).worker.rpartition(":")[2])
-    assert pid in descendants(stack.processes["worker" if stack.redis else "serve"].pid)
-    os.kill(pid, signal.SIGKILL)
-    student.graded(stack.sample("right"))
-    assert stack.score(student.person).passed
+def test_three_students_with_endless_loops_do_not_hold_up_two_workers():
+    with installation("sqlite") as site:
+        limits = site.folder / "bayes/assignment.toml"
+        limits.write_text(limits.read_text() + "[limits]\ncpu_seconds = 600.0\nwall_seconds = 600.0\n")
+        *loopers, student = crowd(site, 4)
+        for looper in loopers * 3:
+            assert looper.send(looper.form(site.solution_with("while True: pass"))).status == 303
+        for _ in range(2):
+            upload = int(student.send(student.form(site.sample("right"))).location.rpartition("/")[2])
+            assert eventually(lambda upload=upload: site.run_of(upload).verdict) is Verdict.PASSED
+        with site.database.reading() as db:
+            loops = db.query(Run).where(Run.enrolment_id != site.run_of(upload).enrolment_id).all()
+        assert len(loops) == 9 and all(run.finished_at is None and run.attempts <= 1 for run in loops)
 
 
 @pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
-def test_a_killed_server_leaves_no_process_and_loses_no_upload(stack):
-    student, server = stack.visitor(), stack.processes["serve"]
-    student.graded(stack.sample("wrong"))
-    family = descendants(server.pid)
-    address = student.upload(stack.sample("right")).headers["location"]
-    server.kill()
-    server.wait()
-    assert family
-    eventually(lambda: not any(map(is_running, family)))
-    stack.start()
-    student.finished(address)
-    assert stack.score(student.person).passed
+def test_an_account_has_few_uploads_on_their_way_at_once_and_its_address_is_not_blamed(stack):
+    flooder, neighbour = stack.visitor(), stack.visitor()
+    path, cookie = f"{stack.course}/assignments/bayes", "=".join(*flooder.cookies.items())
+    head = f"POST {path} HTTP/1.1\r\nHost: x\r\nCookie: {cookie}\r\nContent-Length: 40000000\r\n"
+    head += "Content-Type: multipart/form-data; boundary=x\r\nExpect: 100-continue\r\n\r\n"
+    with ExitStack() as connections:
+        for _ in range(turns.MAX_POSTS):
+            connection = connections.enter_context(socket.create_connection(("127.0.0.1", stack.port), 60))
+            connection.sendall(head.encode())
+            assert b"100 Continue" in connection.recv(100)
+        refused = flooder.upload(stack.sample("right"))
+        assert refused.status_code == 429 and "Nothing was saved" in refused.text
+        neighbour.graded(stack.sample("right"))
+    eventually(lambda: flooder.upload(stack.sample("right")).status_code == 303)
+
+
+def test_heavy_requests_get_a_share_of_the_time_and_light_ones_never_rest(monkeypatch):
+    clock = SimpleNamespace(now=1000.0)
+    monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    async def pass_time(seconds):
+        clock.now += seconds
+
+    async def share_of(user_id, seconds):
+        start = clock.now
+        for _ in range(1000):
+            async with everybody.turn(user_id):
+                await pass_time(seconds)
+        return 1000 * seconds / (clock.now - start)
+
+    monkeypatch.setattr(turns, "asyncio", SimpleNamespace(sleep=pass_time, Lock=asyncio.Lock))
+    everybody = turns.Turns()
+    assert asyncio.run(share_of(1, 1.0)) == pytest.approx(turns.SHARE, rel=0.1)
+    assert asyncio.run(share_of(2, 0.03)) == pytest.approx(1)
 
 
 def test_doctor_tries_the_database_and_the_broker(stack):
