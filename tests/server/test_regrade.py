@@ -164,13 +164,13 @@ def test_a_paused_regrade_keeps_its_results_and_none_is_applied_from_outdated_ch
 
 def test_a_regrade_of_endless_code_gives_way_to_an_upload(room, worker):
     file = room.folder / "bayes/assignment.toml"
-    file.write_text(file.read_text() + "[limits]\ncpu_seconds = 600\nwall_seconds = 600\n")
+    file.write_text(file.read_text() + "[limits]\ncpu_seconds = 90\nwall_seconds = 90\n")
     _, endless = misgraded(room, room.solution_with("while True:\n    pass\n"), 0)
     student, files = room.person(), room.sample("right")
     start_regrade(room.database, room.term, Selection())
     with ThreadPoolExecutor(1) as thread:
         shift = thread.submit(worker.work, seconds=0)
-        eventually(lambda: worker._judge._children)
+        eventually(worker._regrading.is_set)
         room.upload(student, files)
         shift.result(timeout=60)
     assert room.score(student).passed
