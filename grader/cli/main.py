@@ -1,5 +1,7 @@
 """Gathers the commands. Exit status: 0 fine, 1 a negative result, 2 a refusal."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -25,7 +27,8 @@ from grader.refusal import Refusal
 from grader.text import printable
 from sandbox.errors import SandboxError
 
-_ANY_SYSTEM = ("login", "submit", "status", "logout", "new", "template", "points")
+_CLIENT = ("login", "submit", "status", "logout")
+_ANY_SYSTEM = (*_CLIENT, "new", "template", "points")
 
 app = typer.Typer(
     help="Grade numerical Python assignments.",
@@ -50,13 +53,16 @@ app.add_typer(similarity.commands)
 
 
 @app.callback()
-def _require_linux(context: typer.Context) -> None:
+def _before_any_command(context: typer.Context) -> None:
     command = context.invoked_subcommand
     if not (sys.platform.startswith("linux") or command in _ANY_SYSTEM or "--help" in sys.argv):
         raise Refusal(
             f"`grader {command}` needs Linux, as the sandbox and the server do. "
             f"These work here: {', '.join(_ANY_SYSTEM)}."
         )
+    if command in _CLIENT:  # most of their time is imports, which leave no garbage to look for
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ import urllib.error
 import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -85,7 +86,7 @@ class Connection:
 
     def _exchange(self, request: urllib.request.Request) -> object:
         try:
-            with self._opener().open(request, timeout=_TIMEOUT) as response:
+            with _opener(self.url.startswith("https:")).open(request, timeout=_TIMEOUT) as response:
                 status, data = response.status, response.read()
         except (OSError, http.client.HTTPException) as error:
             cause = error.reason if isinstance(error, urllib.error.URLError) else error
@@ -112,19 +113,6 @@ class Connection:
             raise Refusal(f"{self.url} does not answer as Grader does (status {status}).") from None
         return answer
 
-    def _opener(self) -> urllib.request.OpenerDirector:
-        """With no handler for redirects, and no proxy for what is not encrypted."""
-        opener = urllib.request.OpenerDirector()
-        if self.url.startswith("https:"):
-            import truststore  # the system's certificates, which Python on macOS would not find
-
-            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            opener.add_handler(urllib.request.ProxyHandler())
-            opener.add_handler(urllib.request.HTTPSHandler(context=context))
-        else:
-            opener.add_handler(urllib.request.HTTPHandler())
-        return opener
-
     def _shaped(self, answer: object, shape: type[Answer]) -> Answer:
         try:
             return msgspec.convert(answer, shape)
@@ -135,6 +123,21 @@ class Connection:
 class _Page(msgspec.Struct):
     items: list[Any]
     next_offset: int | None
+
+
+@cache
+def _opener(encrypted: bool) -> urllib.request.OpenerDirector:
+    """With no handler for redirects, and no proxy for what is not encrypted."""
+    opener = urllib.request.OpenerDirector()
+    if encrypted:
+        import truststore  # the system's certificates, which Python on macOS would not find
+
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        opener.add_handler(urllib.request.ProxyHandler())
+        opener.add_handler(urllib.request.HTTPSHandler(context=context))
+    else:
+        opener.add_handler(urllib.request.HTTPHandler())
+    return opener
 
 
 def _as_text(value: Any) -> Any:

@@ -27,7 +27,7 @@ def test_a_course_can_be_started_without_linux(tmp_path):
     assert (tmp_path / "out/bayes.py").exists()
 
 
-def test_help_and_the_client_import_nothing_heavy():
+def test_the_command_line_and_the_client_import_nothing_heavy():
     code = "import sys, grader.cli.main, grader.cli.terminal, grader.client.saved, grader.client.upload"
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; print(*sys.modules)"], text=True)
     assert {"numpy", "pydantic", "rich", "sqlalchemy", "fastapi"}.isdisjoint(loaded.split())

@@ -4,8 +4,10 @@ from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
+from grader.intake.limits import MAX_UPLOAD_BYTES, MB
 from grader.text import printable
 from grader.web.api.conventions import Error, Problem
+from grader.web.guards import FORM_BYTES
 
 _CODES = {
     401: "unauthorized",
@@ -25,6 +27,7 @@ _MESSAGES = {
     401: "Send a token from /account/tokens as `Authorization: Bearer TOKEN`. It may have ended.",
     404: "There is no such thing, or it is not open to you.",
     405: "This address does not take that method.",
+    413: f"An upload may have {MAX_UPLOAD_BYTES // MB} MB, and any other request {FORM_BYTES // MB} MB.",
 }
 
 

@@ -133,5 +133,5 @@ def _result(site: Services, me: Enrolment, submission_id: int) -> Result:
             **dict(submission),
             place=None if one.run.finished_at else place_in_queue(db, one.run.id),
             score=Score.model_validate(score) if score else None,
-            report=report and msgspec.to_builtins(report if me.is_staff else report.for_student()),
+            report=msgspec.to_builtins(report if me.is_staff else report and report.for_student()),
         )
