@@ -29,7 +29,7 @@ def add_finals(
     marks = []
     for student, care in diligence.items():
         for slug, policy in rules.assignments.items():
-            if care > 0.5 or rng.random() < 0.8:
+            if care > 0.65 or rng.random() < 0.85:
                 marks.append(
                     Change(MarkKey(student.id, slug, MarkKind.OVERRIDE), Value(policy.maximum, True))
                 )
@@ -45,7 +45,7 @@ def add_finals(
     grant_credit(db, term, [one.id for one in ready[3:]], by=teacher)
     exam, cares = rules.exam, {one.id: care for one, care in diligence.items()}
     results = {
-        one.id: TypedResult(*(str(share(most, cares[one.id])) for most in (exam.written, exam.oral)))
+        one.id: TypedResult(str(share(exam.written, cares[one.id])), str(share(exam.oral, cares[one.id])))
         for one in ready[3:]
     }
     missed = dict.fromkeys(list(results)[-2:], TypedResult("absent", ""))

@@ -33,9 +33,7 @@ class TypedResult(NamedTuple):
 
 class BadResults(Refusal):
     def __init__(self, problems: Mapping[int, Refusal]) -> None:
-        super().__init__(
-            f"Nothing was saved: mend the {counted(len(problems), 'marked row')}, and save again."
-        )
+        super().__init__(f"Nothing was saved: mend {counted(len(problems), 'marked row')}, and save again.")
         self.problems = problems  # by enrolment
 
 
@@ -77,7 +75,7 @@ def enter_results(
     news = []
     for person, new in changes.items():
         old = stored.get(person)
-        was, words = (one and describe_attempt(one) for one in (old and old.attempt, new))
+        was, words = describe_attempt(old.attempt) if old else None, describe_attempt(new) if new else None
         change = record(db, by, "exam", student_id=person, old=was, new=words, reason=reason)
         if new:
             kept = old or StoredExamAttempt(enrolment_id=person, day=day)

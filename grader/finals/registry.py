@@ -27,9 +27,9 @@ class Line(NamedTuple):
 
     def __str__(self) -> str:
         parts = (
-            self.credit_on and f"credit {self.credit_on}",
-            self.letter and f"grade {self.letter}",
-            self.exam_on and f"exam {self.exam_on}",
+            f"credit {self.credit_on}" if self.credit_on else None,
+            f"grade {self.letter}" if self.letter else None,
+            f"exam {self.exam_on}" if self.exam_on else None,
         )
         return ", ".join(filter(None, parts)) or "nothing"
 

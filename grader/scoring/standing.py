@@ -77,7 +77,8 @@ class Standing(NamedTuple):
 class Standings:
     """Works out the standing of many students at one instant, doing once what they have in common.
 
-    Unpublished marks count only when `for_staff`, so a student's total gives none away.
+    Unpublished marks count only when `for_staff`, so a student's total gives none away. Flags and open
+    cases are for staff too: a student sees what was decided.
     """
 
     def __init__(self, rules: Rules, now: datetime, *, for_staff: bool) -> None:
@@ -143,13 +144,12 @@ class Standings:
             ]
             if needs.minimum_points:
                 gaps += points_shortfall(needs, semester, self._reachable(earned, possible, to_come))
+            granted, open_case = record.credit_granted, record.open_case and self._for_staff
             standing_credit = credit(
-                needs,
-                gaps,
-                plagiarism=record.plagiarism,
-                open_case=record.open_case,
-                granted=record.credit_granted,
+                needs, gaps, plagiarism=record.plagiarism, open_case=open_case, granted=granted
             )
+            if granted and not self._for_staff:
+                standing_credit = Credit(Outlook.ELIGIBLE, (), granted)
         admitted = (
             not standing_credit or standing_credit.granted or (standing_credit.eligible and not rules.exam)
         )
@@ -163,6 +163,7 @@ class Standings:
 
         categories = tuple(Category(name, earned[name], possible[name], weights.get(name)) for name in earned)
         given = record.grade or letter
+        letter = letter if self._for_staff else given
         return Standing(total, self._maximum, semester, categories, standing_credit, exam, given, letter)
 
     def _total(self, earned: dict[str, Decimal], possible: dict[str, Decimal]) -> Decimal:

@@ -94,7 +94,9 @@ def test_excused_work_gives_credit_but_no_points_in_a_sum(rpz):
 
 def test_an_open_case_holds_the_grant_of_an_eligible_student(rpz, eligible):
     assert at_the_end(rpz, eligible).credit.obstacle is None
-    held = at_the_end(rpz, replace(eligible, open_case=True)).credit
+    suspected = replace(eligible, open_case=True)
+    held, seen = (standing(rpz, suspected, FEBRUARY, for_staff=staff).credit for staff in (True, False))
+    assert not seen.held
     assert (held.eligible, held.obstacle) == (True, "A case of plagiarism is open.")
 
 
