@@ -5,7 +5,9 @@ A frame is a header, the structure in MessagePack, then the arrays' memory in or
 
 from __future__ import annotations
 
+import itertools
 import math
+import operator
 import re
 import struct
 import sys
@@ -34,6 +36,9 @@ class Malformed(ValueError):
 
 class TooLarge(ValueError):
     """The value is past a limit on size or depth."""
+
+    def __str__(self) -> str:
+        return f"a value may hold {MAX_ITEMS:,} Python objects, {MAX_DEPTH} deep; arrays can hold more"
 
 
 @dataclass(frozen=True)
@@ -170,7 +175,7 @@ class _Writer(_Walk[_Node]):
                 return int(value)
             case tuple():
                 return _Tuple(self.each(value))
-            case list():
+            case list() | range():
                 return _List(self.each(value))
             case dict() if all(map(_is_key, value)):
                 return _Dict(self.each(value.keys()), self.each(value.values()))
@@ -220,7 +225,8 @@ class _Reader(_Walk[Any]):
                     raise Malformed("unsupported key")
                 return dict(zip(keys, self.each(node.values), strict=True))
             case _Objects():
-                return np.fromiter(self.each(node.items), object).reshape(_checked(node.shape))
+                self.count_rows(_checked(node.shape))
+                return np.fromiter(self.each(node.items), object).reshape(node.shape)
             case _Handle():
                 return self.fetch(Handle(node.key, node.kind[:80], node.callable))
             case _Special("int", data) if (number := int(data, 16)).bit_length() <= MAX_INT_BITS:
@@ -236,12 +242,20 @@ class _Reader(_Walk[Any]):
             raise Malformed("unsupported dtype")
         dtype, shape = np.dtype(node.dtype), _checked(node.shape or [])
         size = math.prod(shape) * dtype.itemsize
+        if not size:
+            self.count_rows(shape)
         data, self.memory = self.memory[:size], self.memory[size:]
         # numpy takes it for granted that booleans are 0 or 1 and that characters exist.
         if dtype.kind == "U" and np.frombuffer(data, np.uint32).max(initial=0) > sys.maxunicode:
             raise Malformed("not a character")
         array = np.frombuffer(data, np.uint8 if dtype.kind == "b" else dtype).reshape(shape).astype(dtype)
         return array[()] if node.shape is None else array
+
+    def count_rows(self, shape: list[int]) -> None:
+        """Rows that take no bytes to send become objects all the same, once the array is gone through."""
+        self.items += sum(itertools.accumulate(shape[:-1], operator.mul))
+        if self.items > MAX_ITEMS:
+            raise TooLarge
 
 
 def _is_key(key: object) -> bool:

@@ -7,6 +7,7 @@ import contextlib
 import gc
 import json
 import os
+import posix
 import resource
 import signal
 import socket
@@ -14,7 +15,7 @@ import sys
 import tempfile
 import traceback
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -81,11 +82,13 @@ class Parent:
             self._control.close()
             os.dup2(output, 1)
             os.dup2(output, 2)
+            # Anew, because the inherited stream takes itself for seekable, and so cannot be reconfigured.
+            sys.stdout = sys.stderr = os.fdopen(1, "w", errors="backslashreplace", closefd=False)
             channel = socket.socket(fileno=channel_fd)
             # Named after the fork: `stat` works anywhere, so no other child may learn this path.
             folder = f"{self._root}/{os.urandom(16).hex()}"
             os.mkdir(folder, 0o700)  # noqa: PTH102
-            os.chdir(folder)
+            posix.chdir(folder)
             sys.path.append(folder)
             os.environ["HOME"] = tempfile.tempdir = folder
             self._files.enter(folder)
@@ -114,10 +117,16 @@ def _warm_up(packages: tuple[str, ...]) -> None:
     rehearse()
     DeclaredFinder(packages).install()
     sys.dont_write_bytecode = True
-    sys.stderr = sys.stdout
+    os.chdir = _stay
     sys.stdout.flush()
     gc.collect()
     gc.freeze()  # or a child's first collection would copy every page
+
+
+def _stay(path: Any) -> None:
+    """Scripts often begin by changing to their own folder. A child is there already, and may not leave."""
+    if not Path().samefile(path):
+        posix.chdir(path)
 
 
 def main() -> None:

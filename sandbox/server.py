@@ -55,7 +55,12 @@ class Server:
         module.__file__ = path
         sys.modules.setdefault(module.__name__, module)
         defined = vars(module)
-        exec(compile(source, path, "exec", dont_inherit=True), defined)
+        try:
+            exec(compile(source, path, "exec", dont_inherit=True), defined)
+        except BaseException:  # or whether its siblings can import it would depend on the order of checks
+            if sys.modules.get(module.__name__) is module:
+                del sys.modules[module.__name__]
+            raise
         for name, spellings in names.items():
             if found := [defined[spelling] for spelling in spellings if spelling in defined]:
                 self._objects[name] = found[0]
