@@ -36,6 +36,7 @@ def differences(actual: Any, expected: Any, likeness: Likeness, path: str = "res
     def differs(problem: str) -> Difference:
         return Difference(path, f"{path} {problem}", actual, expected)
 
+    actual, expected = _unwrapped(actual), _unwrapped(expected)
     wrong_kind = "is {}, but should be {}."
     if not isinstance(expected, tuple) and (right := as_numbers(expected)) is not None:
         given = as_numbers(actual)
@@ -81,6 +82,13 @@ def differences(actual: Any, expected: Any, likeness: Likeness, path: str = "res
             yield differs(wrong_kind.format(describe(actual), describe(expected)))
     else:
         raise TypeError(f"the expected {path} is a {type(expected).__name__}, which cannot be compared")
+
+
+def _unwrapped(value: Any) -> Any:
+    """What np.array() was given, where that was one string or object."""
+    while isinstance(value, np.ndarray) and value.ndim == 0 and value.dtype.kind in "OSU":
+        value = value.item()
+    return value
 
 
 def mismatches(actual: Array, expected: Array, likeness: Likeness) -> Array:

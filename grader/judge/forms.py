@@ -7,6 +7,7 @@ import numpy as np
 
 from grader.judge.compare import Difference, as_numbers, describe, is_sequence, item_path
 from grader.judge.trial import Wrong
+from sandbox.codec import MAX_ITEMS
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ def conform(value: Any, form: Any, path: str) -> Any:
             require(not finite or np.isfinite(formed).all(), "holds NaN or infinity.")
         case _Sequence(item):
             require_kind(is_sequence(value), "an array or a list")
+            require(len(value) <= MAX_ITEMS, f"has more than {MAX_ITEMS:,} items.")
             formed = [part(index, item) for index in range(len(value))]
         case tuple():
             require_kind(is_sequence(value) and len(value) == len(form), f"a tuple of {len(form)} items")

@@ -98,8 +98,10 @@ def rebuild(value: Any, change: Callable[[Any, str], Any], path: str = "") -> An
     if any(map(operator.is_not, changed, items)):
         if isinstance(value, np.ndarray):
             value = np.fromiter(changed, object).reshape(value.shape)
+        elif isinstance(value, dict):
+            value = dict(zip(keys, changed, strict=True))
         else:
-            value = dict(zip(keys, changed, strict=True)) if isinstance(value, dict) else type(value)(changed)
+            value = tuple(changed) if isinstance(value, tuple) else changed
     return change(value, path)
 
 

@@ -123,3 +123,24 @@ def test_a_hint_comes_first_and_only_where_every_public_case_matches(lab, wrong,
     check = lab("def f(x): return x.mean(axis=0)", MATRICES, MISTAKES).grade(f"def f(x): return {wrong}")
     assert check.message.startswith(hint or check.example.problem)
     assert (check.mistake is None) == (hint is None)
+
+
+def test_a_named_tuple_can_be_an_argument(lab):
+    checks = """
+        Pair = __import__("collections").namedtuple("Pair", "a b")
+        @matches_reference("f")
+        def pairs(rng, size): return (Pair(*rng.normal(size=2)),)
+    """
+    check = lab("def f(p): return p[0] / (1 + p[1] ** 2)", checks).grade(
+        "def f(p): return p[1] / (1 + p[0] ** 2)"
+    )
+    assert "if p[0] and p[1] were swapped" in check.message
+
+
+def test_no_experiment_is_made_with_a_call_that_it_cannot_repeat(lab):
+    checks = """
+        @check("f", lambda rng, size: (rng.normal(size=size),))
+        def by_keyword(student, x): expect_equal(student.f(x, shift=1), np.sin(x) + 1)
+    """
+    made = lab("def f(x, shift=0): return np.sin(x) + shift", checks)
+    assert "would be right if" not in made.grade("def f(x, shift=0): return np.sin(x**2)").message

@@ -26,6 +26,12 @@ BRIEF = "[limits]\ncpu_seconds = 0.3\nwall_seconds = 1.5\nmemory_mb = 64\noutput
         "def double(x): return [2 * value for value in x]" + NEGATE,
         "from sibling import double" + NEGATE,
         "import sys\nsys.stdout.close()\n" + RIGHT,
+        "import sys\nsys.stdout.reconfigure(encoding='utf-8')\nprint('é')\n" + RIGHT,
+        "import os\nos.chdir(os.path.dirname(os.path.abspath(__file__)))\n" + RIGHT,
+        "import argparse, sys\nsys.path.insert(0, '..')\nargparse.ArgumentParser().parse_args()\n" + RIGHT,
+        "import warnings\nwarnings.simplefilter('error')\nnp.seterr(all='raise')\n" + RIGHT,
+        "import matplotlib.pyplot as plt\nplt.figure(); plt.show()\nassert not plt.get_fignums()\n" + RIGHT,
+        "def double(x): return np.ma.masked_invalid(2 * x).astype(np.longdouble)" + NEGATE,
     ],
 )
 def test_right_code_passes(doubling, source):
@@ -45,6 +51,7 @@ def test_right_code_passes(doubling, source):
         ("return np.NaN", "error", "Write np.nan instead"),
         ("import torch", "error", "You may import the standard library, numpy, scipy, matplotlib"),
         ("input()", "error", "remove the call of input()"),
+        ("breakpoint()", "error", "remove the call of breakpoint()"),
         ("exit()", "error", "Remove the call of exit()"),
         ("return double(x)", "error", "keeps calling itself"),
         ("\n    while True: pass", "time_limit", "Does every loop end?"),
@@ -77,6 +84,25 @@ def test_a_failing_import_is_explained(doubling, line, verdict, words):
         assert words in check.message
 
 
+def test_an_upload_as_a_whole_runs_out_of_time(lab):
+    checks = '@matches_reference("f", public=(1,) * 400)\ndef numbers(rng, size): return (rng.normal(),)'
+    made = lab("def f(x): return x", checks, settings="[limits]\nwall_seconds = 0.15")
+    assert made.grade("import time\ndef f(x): time.sleep(0.02); return x").verdict == "time_limit"
+
+
+def test_a_range_counts_as_a_list(lab):
+    made = lab("def f(n): return np.arange(n)", '@matches_reference("f")\ndef n(rng, size): return (size,)')
+    assert made.report("def f(n): return range(n)").passed
+
+
+@pytest.mark.parametrize("value", ["(2 * v for v in x)", "[{*x}]", "np.array([])"])
+def test_nothing_false_is_said_of_a_result_that_shows_no_values(doubling, value):
+    message = doubling().grade(f"def double(x): return {value}").message
+    assert "should be an array" in message
+    assert "whose sum" not in message
+    assert ("stay the same" in message) == (value == "np.array([])")
+
+
 def test_an_absent_function_is_missing_and_an_alias_is_found(doubling):
     source = "def twice(x): return 2 * x" + NEGATE
     assert doubling().grade(source).message.startswith("double is not defined in lab.py")
@@ -91,6 +117,21 @@ def test_an_error_shows_the_students_frames_and_none_of_ours(doubling):
         ("sibling.py, line 3", "return numpy.stack([])"),
     ]
     assert check.location == check.example.traceback[-1]
+
+
+def test_a_sibling_is_located_however_it_was_found(doubling):
+    source = "import sys\nsys.path.insert(0, './')\nfrom sibling import double"
+    assert doubling().grade(source, sibling="def double(x): 1 / 0").location.label == "sibling.py, line 1"
+
+
+def test_a_file_that_fails_to_import_does_so_for_its_siblings_too(lab, tmp_path):
+    (folder := tmp_path / "reference/course/lab").mkdir(parents=True)
+    (folder / "other.py").write_text(NEGATE)
+    checks = "for f in ('double', 'negate'): matches_reference(f)(lambda rng, size: (rng.normal(),))"
+    made = lab(double := "def double(x): return 2 * x\n", checks)
+    assert made.report("import other\n" + double, other="import lab" + NEGATE).passed
+    report = made.report(double + "1 / 0", other="import lab" + NEGATE)
+    assert [check.verdict for check in report.checks] == ["error", "error"]
 
 
 def test_an_error_in_a_notebook_names_its_cell(doubling, judge):

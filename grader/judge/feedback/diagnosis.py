@@ -25,13 +25,18 @@ def diagnose(suite: Suite, finding: Finding, prober: Prober | None) -> str | Non
 
     def candidates() -> Iterator[str]:
         yield from relations(finding.shown, failing)
-        if prober and all(inputs) and all(len(trial.steps) == 1 for trial in trials):
+        if prober and all(inputs) and all(_is_one_call(trial, finding.check.function) for trial in trials):
             yield from prober.probe(finding.check.function, trials, inputs)
         yield from conditions(failing, passing)
         yield from tendencies(finding.shown)
 
     with np.errstate(all="ignore"):
         return next(candidates(), None)
+
+
+def _is_one_call(trial: Trial, function: str) -> bool:
+    """Such as a probe can repeat: it passes arguments by position alone."""
+    return [(step.target, step.kwargs) for step in trial.steps] == [(function, {})]
 
 
 def _inputs(suite: Suite, trial: Trial) -> dict[str, object]:

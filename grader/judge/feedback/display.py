@@ -1,5 +1,6 @@
 """Shows values: briefly as text, and side by side as a table or a picture."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -34,10 +35,12 @@ def _preview(value: Any, depth: int) -> str:
         return f"{value!r:.200}"
     if depth == 0 or (isinstance(value, np.ndarray) and value.ndim == 0):
         return "…"
-    if isinstance(value, dict):
-        items = [f"{key!r:.60}: {_preview(value[key], depth - 1)}" for key in list(value)[:10]]
-    else:
-        items = [_preview(item, depth - 1) for item in value[:10]]
+    items: list[str] = []
+    for item in itertools.islice(value, 10):
+        if sum(map(len, items)) > _MAX_TEXT:  # the rest would be cut off
+            break
+        label, part = (f"{item!r:.60}: ", value[item]) if isinstance(value, dict) else ("", item)
+        items.append(label + _preview(part, depth - 1))
     opening, closing = "{}" if isinstance(value, dict) else "()" if isinstance(value, tuple) else "[]"
     items += ["…"] if len(value) > 10 else []
     return opening + (",\n " if sum(map(len, items)) > 80 else ", ").join(items) + closing

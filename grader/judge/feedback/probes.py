@@ -19,6 +19,7 @@ from sandbox.facts import Outcome, Returned
 
 Inputs = Mapping[str, Any]
 _MAX_PARTS = 16
+_MAX_TEXTS = 1000
 _ALIKE = Likeness(rtol=1e-7, atol=1e-12)
 # With the kinds of number that each is plausible for.
 _MISREADINGS: list[tuple[str, str, Callable[[Any], Any]]] = [
@@ -59,7 +60,7 @@ class _Call:
     function: str
     case: Case
     inputs: Inputs
-    given: Outcome  # by the student's code
+    given: Outcome | None  # by the student's code
 
 
 class Prober:
@@ -72,7 +73,9 @@ class Prober:
         """What it says holds in the passing trials too. Each trial is a single call."""
         # Failing ones first: they rule most guesses out at once.
         ordered = sorted(zip(trials, inputs, strict=True), key=lambda pair: not pair[0].failure)
-        calls = [_Call(function, trial.case, named, trial.steps[0].outcome) for trial, named in ordered]
+        calls = [
+            _Call(function, trial.case, named, _telling(trial.steps[0].outcome)) for trial, named in ordered
+        ]
         if len(calls) < 3 or not _differ(calls[0].given, self._right(calls[0], _NO_CHANGE)):
             return
         parts = dict(itertools.islice(_parts(calls[0].inputs).items(), _MAX_PARTS))
@@ -190,7 +193,22 @@ def _ask(program: Program, call: _Call, change: _Change) -> Outcome | None:
     if program.begin(call.function, hidden=False):
         return None
     args = as_data(change.apply(call.inputs))
-    return program.glance(requests.call(Handle(call.function), args, seed=call.case.seed))
+    return _telling(program.glance(requests.call(Handle(call.function), args, seed=call.case.seed)))
+
+
+def _telling(outcome: Outcome) -> Returned | None:
+    """Not an object that stayed in the sandbox, which may hold anything, nor text too long to go through."""
+    opaque = []
+
+    def note(part: Any, path: str) -> Any:
+        texts = part.size if isinstance(part, np.ndarray) and part.dtype.kind in "SU" else 0
+        opaque.append(_MAX_TEXTS if isinstance(part, Handle) else texts)
+        return part
+
+    if not isinstance(outcome, Returned):
+        return None
+    rebuild(outcome.value, note)
+    return outcome if sum(opaque) < _MAX_TEXTS else None
 
 
 def _alike(first: Outcome | None, second: Outcome | None) -> bool:
@@ -200,7 +218,7 @@ def _alike(first: Outcome | None, second: Outcome | None) -> bool:
 def _differ(first: Outcome | None, second: Outcome | None) -> bool:
     if not (isinstance(first, Returned) and isinstance(second, Returned)):
         return False
-    return any(differences(as_data(first.value), as_data(second.value), _ALIKE))
+    return any(differences(first.value, second.value, _ALIKE))
 
 
 @functools.lru_cache(maxsize=2048)

@@ -90,7 +90,7 @@ def _shapes(pairs: Pairs) -> Iterator[str]:
     for reduce in (np.sum, np.mean) if any(np.ptp(e) > 0 or e.size == 1 for _, e in pairs.each) else ():
         if pairs.follow(reduce):
             yield f"is the {reduce.__name__} of the right values, which should be returned one by one"
-        if all(same(expected, reduce(actual)) for actual, expected in pairs.each if actual.size):
+        if all(actual.size and same(expected, reduce(actual)) for actual, expected in pairs.each):
             yield f"holds values whose {reduce.__name__} is the right answer"
     if all(actual.ndim == expected.ndim > 0 for actual, expected in pairs.each):
         for axis, unit in ((0, "entry"), (-1, "column")):

@@ -1,5 +1,6 @@
 """Turns a finding into a result. What a student reads is made from public trials alone."""
 
+import posixpath
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def write_result(
     elif loop := finding.loop:
         location = _locate(upload, *loop.line) if loop.line else None
         mistake = next((m for m in suite.mistakes if m.slow and m.function == check.function), None)
-        advice = "Right, but it could be faster. " if outcome is Verdict.PASSED else ""
+        advice = "Right, but it could be faster. " if outcome is Verdict.PASSED and loop.line else ""
         paragraphs += [advice + wording.explain_loop(check.function, loop, location)]
     return CheckResult(
         name=check.name,
@@ -112,6 +113,7 @@ def _is_small(trial: Trial) -> bool:
 
 def _locate(upload: Upload, file: str, line: int) -> Location | None:
     """The child names the place, and may lie; the code is taken from our own copy."""
+    file = posixpath.normpath(file)  # "./" may have been put on sys.path
     source = upload.sources.get(file)
     lines = source.text.removesuffix("\n").split("\n") if source else []
     if not source or not 1 <= line <= len(lines):

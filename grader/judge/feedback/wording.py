@@ -56,6 +56,7 @@ _RENAMED_IN_NUMPY = {
 }
 _REMEDIES = {
     "EOFError": "Nobody is there to type: remove the call of input(), and use the function's arguments.",
+    "BdbQuit": "Nobody is there to debug: remove the call of breakpoint() or set_trace().",
     "SystemExit": "Remove the call of exit(): a function should return its result.",
     "FileNotFoundError": "Only the files that you upload are there. The checks bring their own data.",
     "PermissionError": "Your code may use only the files in its own folder: no network, no other programs.",
