@@ -1,5 +1,6 @@
 """Spreads work for the judge over processes, with no server: a folder of uploads, or a course to verify."""
 
+import contextlib
 import functools
 import multiprocessing
 import os
@@ -28,7 +29,8 @@ def grade_folder(
     assignment: Assignment, folder: Path, *, seed: int, jobs: int | None
 ) -> Iterator[tuple[str, Report, str | None]]:
     """Each student's name and report, and the reason if the upload was refused."""
-    load_suite(assignment)  # a broken assignment is refused once, not for each student
+    with contextlib.redirect_stdout(sys.stderr):  # a teacher's prints would spoil the JSON
+        load_suite(assignment)  # a broken assignment is refused once, not for each student
     with as_folder(folder) as unpacked:
         entries = student_entries(unpacked)
         results = _in_parallel(functools.partial(_grade, assignment, seed), list(entries.values()), jobs)
@@ -56,7 +58,7 @@ def _in_parallel(work: Callable[[Item], Result], items: Sequence[Item], jobs: in
 
 def _start_process(parent: int) -> None:
     kernel.die_with(parent)
-    sys.stdout = sys.stderr  # a teacher's prints would spoil the JSON
+    sys.stdout = sys.stderr
 
 
 @functools.cache

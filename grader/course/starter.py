@@ -1,5 +1,7 @@
 """Starts a course or an assignment in a teacher's own folder."""
 
+import importlib.util
+import keyword
 import re
 import shutil
 from datetime import date
@@ -76,7 +78,7 @@ def start_assignment(root: Path, course: str, slug: str, today: date) -> list[Pa
     course_file = folder.parent / COURSE_FILE
     written = [] if course_file.exists() else start_course(root, course, today)
     load_course(folder.parent)  # add nothing to a file that is broken
-    module = re.sub(r"^(?=\d)", "lab", slug.replace("-", "_"))
+    module = _module_name(slug)
     written += _write(
         {
             folder / "assignment.toml": f'title = "{_title(slug)}"\n',
@@ -89,6 +91,13 @@ def start_assignment(root: Path, course: str, slug: str, today: date) -> list[Pa
     with course_file.open("a", encoding="utf-8") as file:
         file.write(f"\n[assignments.{slug}]\nrelease = {today}\n")
     return list(dict.fromkeys([course_file, *written]))
+
+
+def _module_name(slug: str) -> str:
+    """One that students can import, and that hides no other module."""
+    name = re.sub(r"^(?=\d)", "lab", slug.replace("-", "_"))
+    taken = keyword.iskeyword(name) or name == "mistakes" or importlib.util.find_spec(name)
+    return f"{name}_lab" if taken else name
 
 
 def _new_folders(root: Path, *names: str) -> list[Path]:

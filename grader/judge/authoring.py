@@ -46,6 +46,8 @@ class _Options(_Closeness, total=False):
 
 def matches_reference(function: str, **options: Unpack[_Options]) -> Callable[[_Draw], _Draw]:
     """On a `draw(rng, size)` that returns a tuple of arguments, or yields several."""
+    if not isinstance(function, str):  # or the check would be lost without a word
+        raise TypeError('name the graded function in quotes, as in @matches_reference("mean")')
 
     def declare(draw: _Draw) -> _Draw:
         declared.append(Check(function=function, **_words(draw), draw=draw, body=None, **options))
@@ -77,7 +79,7 @@ def mistake(function: str, title: str, edits: Mapping[str, str], hint: str, *, s
 def assume(condition: object) -> None:
     """In a draw: unless this holds, throw the input away and draw another."""
     if not condition:
-        raise Discarded
+        raise Discarded("assume() works only in a draw")
 
 
 def expect(condition: object, message: str) -> None:

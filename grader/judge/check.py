@@ -1,6 +1,6 @@
 """Checks and mistakes, as their authors declare them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +29,10 @@ class Check:
     large: int | None = None
 
     def __post_init__(self) -> None:
+        if not all(isinstance(sizes, Sequence) for sizes in (self.public, self.hidden)):
+            raise TypeError("`public` and `hidden` are tuples of sizes; for one, write (5,)")
+        if not all(isinstance(tolerance, int | float | None) for tolerance in (self.rtol, self.atol)):
+            raise TypeError("`rtol` and `atol` are numbers")
         if not self.public or not self.hidden or min(*self.public, *self.hidden, self.weight) < 1:
             raise ValueError("give at least one public and one hidden size; sizes and the weight start at 1")
         if self.body and (self.vectorized or self.large):

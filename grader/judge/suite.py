@@ -1,5 +1,6 @@
 """An assignment's checks, reference and mistakes, with every case that has been drawn from them."""
 
+import ast
 import contextlib
 import functools
 import hashlib
@@ -9,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from grader.course.assignment import Assignment
 from grader.course.tables import suggestion
@@ -19,7 +19,7 @@ from grader.judge.cases import Case, draw_cases
 from grader.judge.check import Check, Mistake
 from grader.judge.compare import Likeness
 from grader.judge.edits import apply_edits, definitions
-from grader.judge.loading import BrokenAssignment, blaming, run_file
+from grader.judge.loading import BrokenAssignment, blaming, declarations, run_solution
 from sandbox.packages import importable, with_dependencies
 
 MISTAKES_FILE = "mistakes.py"
@@ -48,15 +48,12 @@ class Suite:
         self.mistakes_file = assignment.reference_folder / MISTAKES_FILE
         self._checking = [file.read_bytes() for file in _checking_files(assignment)]
         self.checks = [
-            item for item in run_file(self.checks_file, assignment.root)[1] if isinstance(item, Check)
+            item for item in declarations(self.checks_file, assignment.root) if isinstance(item, Check)
         ]
-        self.solution: dict[str, str] = {}
-        self.reference: dict[str, Any] = {}
-        self._modules: dict[str, str] = {}
-        for file in sorted(set(assignment.reference_folder.glob("*.py")) - {self.mistakes_file}):
-            self.reference |= run_file(file, assignment.root)[0]
-            self.solution[file.name] = importlib.util.decode_source(file.read_bytes())
-            self._modules |= dict.fromkeys(definitions(self.solution[file.name]), file.name)
+        files = sorted(set(assignment.reference_folder.glob("*.py")) - {self.mistakes_file})
+        self.reference = run_solution(files, assignment.root)
+        self.solution = {file.name: importlib.util.decode_source(file.read_bytes()) for file in files}
+        self._modules = {name: file for file, text in self.solution.items() for name in definitions(text)}
         if not self.solution:
             raise BrokenAssignment(
                 f"{assignment.reference_folder} holds no solution; put its .py file there."
@@ -67,14 +64,36 @@ class Suite:
             )
         _require_names(self.checks_file, self.checks, self._modules, "the reference does not define")
         self.functions = {check.function: self._modules[check.function] for check in self.checks}
+        self._require_settings_to_fit()
         self._public: dict[tuple[Check, str, int], list[Case]] = {}
         self._hidden = functools.lru_cache(_SEEDS_KEPT * len(self.checks))(self._draw_hidden)
+
+    def _require_settings_to_fit(self) -> None:
+        """A misspelt name in `ungraded` would leave a solution in the template."""
+        methods = [
+            f"{name}.{member.name}"
+            for source in self.solution.values()
+            for name, node in definitions(source).items()
+            for member in node.body
+            if isinstance(node, ast.ClassDef) and isinstance(member, ast.FunctionDef)
+        ]
+        for key, known, lack in (
+            ("supplied", methods, "is no method in the reference"),
+            ("ungraded", list(self._modules), "the reference does not define"),
+            ("aliases", list(self.functions), "no check grades"),
+        ):
+            for name in getattr(self.assignment, key):
+                if name not in known:
+                    file = self.assignment.folder / "assignment.toml"
+                    raise BrokenAssignment(
+                        f"{file}: {key} has {name!r}, which {lack}; {suggestion(name, known)}"
+                    )
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
         if not self.mistakes_file.exists():
             return []
-        items = run_file(self.mistakes_file, self.assignment.root)[1]
+        items = declarations(self.mistakes_file, self.assignment.root)
         mistakes = [item for item in items if isinstance(item, Mistake)]
         _require_names(self.mistakes_file, mistakes, self.functions, "no check grades")
         return mistakes
@@ -131,7 +150,7 @@ class Suite:
     def drawn(self, check: Check, source: str, size: int) -> list[Case]:
         """A draw that students may see, made once."""
         if (key := (check, source, size)) not in self._public:
-            with self.blaming(check):
+            with self._blaming_draw(check):
                 self._public[key] = draw_cases(check, self.reference, source, size, hidden=False)
         return self._public[key]
 
@@ -140,7 +159,7 @@ class Suite:
 
     def _draw_hidden(self, check: Check, seed: int) -> list[Case]:
         sizes = [*check.hidden, *([check.large] if check.large else [])]
-        with self.blaming(check):
+        with self._blaming_draw(check):
             return [
                 case
                 for index, size in enumerate(sizes)
@@ -150,6 +169,12 @@ class Suite:
     def blaming(self, check: Check) -> contextlib.AbstractContextManager[None]:
         fix = "Mend that line; if it uses a student's result, pass the result through expect_form first."
         return blaming(self.checks_file, self.assignment.root, f"the check {check.name!r}", fix)
+
+    def _blaming_draw(self, check: Check) -> contextlib.AbstractContextManager[None]:
+        code = getattr(check.draw, "__code__", None)
+        place = f"{code.co_filename}, line {code.co_firstlineno}" if code else self.checks_file
+        fix = "A draw takes (rng, size), and gives the reference numbers, strings, arrays, lists or dicts."
+        return blaming(place, self.assignment.root, f"drawing inputs for {check.name!r}", fix)
 
 
 def _require_names(file: Path, items: Sequence[Check | Mistake], known: Iterable[str], lack: str) -> None:

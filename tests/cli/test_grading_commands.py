@@ -94,6 +94,20 @@ def test_the_authoring_guide_works_as_written(grader, tmp_path):
     assert grader("verify", "algebra").stdout.startswith("✓ algebra/norms")
 
 
+@pytest.mark.parametrize("slug", ["numpy", "lambda", "mistakes"])
+def test_a_new_module_takes_no_name_that_is_in_use(grader, slug):
+    assert f"reference/mine/{slug}/{slug}_lab.py" in grader("new", f"mine/{slug}").stdout
+
+
+def test_a_teachers_prints_stay_out_of_the_json(grader, tmp_path):
+    grader("new", "mine/norms")
+    with (tmp_path / "reference/mine/norms/norms.py").open("a") as reference:
+        reference.write("print('loaded')\n")
+    (tmp_path / "class").mkdir()
+    shutil.copy(reference.name, tmp_path / "class/ada.py")
+    assert json.loads(grader("batch", "mine/norms", "class", "--json").stdout)["passed"]
+
+
 def test_a_copy_of_a_bundled_course_is_the_teachers_own(grader, tmp_path):
     assert grader("new", "mine", "--from", "foundations").returncode == 0
     assert grader("new", "mine").returncode == 2

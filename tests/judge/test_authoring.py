@@ -132,6 +132,8 @@ def test_a_sound_assignment_verifies(lab, judge):
             "checks.py, line 5: the check 'double: twice' raised",
         ),
         (DOUBLE, MATCHES.replace("),)", "))"), "", "for one, write (x,)"),
+        (DOUBLE, MATCHES.replace("rng.normal(size=size)", "rng"), "", "checks.py, line 3: drawing inputs"),
+        (DOUBLE, MATCHES.replace("rng.normal(size=size)", "[0] * 10**6"), "", "100,000 Python objects"),
         (DOUBLE, MATCHES.replace("return", "assume(False); return"), "", "assume() discarded"),
     ],
 )
@@ -147,11 +149,38 @@ def test_verify_names_what_is_wrong(lab, judge, reference, checks, mistakes, wor
         (MATCHES.replace("double", "duble"), "does not define 'duble'; did you mean 'double'"),
         (MATCHES * 2, "declared 2 times"),
         ("", "no required check"),
+        (MATCHES.replace('("double")', ""), "line 3.*name the graded function in quotes"),
+        (MATCHES.replace('")', '", public=3)'), "line 3.*tuples of sizes"),
+        (MATCHES.replace('")', '", rtol="1e-3")'), "line 3.*are numbers"),
+        ("raise SystemExit", "line 3.*it ends Python"),
     ],
 )
 def test_a_broken_file_is_refused_with_its_line(lab, checks, words):
     with pytest.raises(BrokenAssignment, match=words):
         lab(DOUBLE, checks)
+
+
+@pytest.mark.parametrize(
+    ("settings", "meant"),
+    [
+        ('supplied = ["Scaler.parms"]', "Scaler.params"),
+        ('ungraded = ["suplied"]', "supplied"),
+        ('aliases = {Scalar = ["Multiplier"]}', "Scaler"),
+    ],
+)
+def test_a_misspelt_name_in_the_settings_is_refused(lab, settings, meant):
+    with pytest.raises(BrokenAssignment, match=f"assignment.toml: {settings.split()[0]} .*mean '{meant}'"):
+        lab(SCALER, SCALER_CHECKS, settings=settings)
+
+
+def test_the_files_of_a_reference_may_import_each_other(lab, judge, tmp_path):
+    (folder := tmp_path / "reference/course/lab").mkdir(parents=True)
+    (folder / "other.py").write_bytes(
+        b"\xef\xbb\xbfimport lab\r\ndef negate(x): return x - lab.double(x)\r\n"
+    )
+    made = lab("import other\ndef double(x): return 2 * x", '@matches_reference("negate")\n' + MATCHES)
+    assert problems(judge, made) == ""
+    assert "other" not in sys.modules
 
 
 def test_a_check_that_raises_is_never_a_verdict(lab):
