@@ -37,6 +37,7 @@ from grader.store.columns import now
 from grader.store.frozen import Frozen
 from grader.store.models import Base, MarkKind, Role, Run
 from grader.terms import course_folder, find_term, open_term
+from tests.server.campus import Campus
 
 DAY = now().date() - timedelta(days=2)
 sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
@@ -260,3 +261,20 @@ def test_erasure_leaves_no_trace_of_one_student_and_all_of_the_other(room, worke
     assert all(set(rows) <= set(after[table]) for table, rows in before.items())
     grown = {table for table in after if after[table] != before[table]}
     assert grown == {"audit_records", "regrades", "registry_exports", "registry_lines"}
+
+
+@sqlite_only
+def test_a_teacher_revokes_freezes_erases_and_thaws_on_the_site(room):
+    teacher = room.person(Role.TEACHER)
+    student = with_credit(room, teacher, name="Žofie Jedinečná")
+    site = Campus(room.database, room.settings, room.term.slug).member(teacher.user.username)
+    site.post("/credit/revocations", {"student": student.id, "reason": "Granted by mistake"})
+    assert "1 ready · 0 not ready · 0 granted" in site.reads("/credit")
+    site.post("/term", {"action": "freeze"})
+    site.post("/credit/grants", {"only": student.id}, refused="is frozen")
+    site.post("/credit/registry")
+    erasure = {"action": "erase", "username": student.user.username, "reason": "On request"}
+    site.post("/term", erasure, refused="Nothing was changed")
+    assert "Erased, with the account." in site.reads(site.post("/term", erasure | {"sure": "yes"}))
+    assert "Žofie" not in site.reads("/audit") and not site.table("/credit/registry?number=1")
+    assert "Not frozen" in site.reads(site.post("/term", {"action": "thaw", "reason": "An appeal"}))
