@@ -20,6 +20,8 @@ from grader.scoring.score import Status
 from grader.scoring.standing import Record, Standing, Standings
 from grader.store.columns import now
 from grader.store.models import (
+    Case,
+    CaseState,
     CreditGrant,
     CurrentChecks,
     Enrolment,
@@ -185,6 +187,8 @@ def _rows(
     )
     letters = select(Grade.enrolment_id, Grade.letter).where(among(Grade.enrolment_id, term.id, people))
     grades = dict(db.execute(letters).all())
+    states = select(Case.enrolment_id, Case.state).where(among(Case.enrolment_id, term.id, people))
+    cases = {(person, state) for person, state in db.execute(states)}
 
     parts = [(slug, part) for slug, policy in rules.assignments.items() for part in policy.hand_marked]
     standings = Standings(rules, term.frozen_at or now(), for_staff=for_staff)
@@ -200,6 +204,8 @@ def _rows(
             exams=exams.get(student.id, ()),
             credit_granted=student.id in granted,
             grade=grades.get(student.id),
+            plagiarism=(student.id, CaseState.CONFIRMED) in cases,
+            open_case=for_staff and (student.id, CaseState.OPEN) in cases,
         )
         unmarked = {
             slug

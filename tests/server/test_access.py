@@ -12,6 +12,7 @@ from grader.store.models import Role, Term
 from grader.terms import open_term
 from grader.web import access
 from grader.web.app import ROUTERS
+from tests.server.copying import opened_case
 from tests.server.stack import PASSWORD, Visitor, grader
 
 pytestmark = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
@@ -66,6 +67,7 @@ def test_every_route_admits_exactly_those_whom_its_rule_names(stack):
         "submission_id": people["owner"].graded(stack.sample("right")).rpartition("/")[2],
         "enrolment_id": people["owner"].person.id,
         "regrade_id": start_regrade(stack.database, stack.term, own).id,
+        **opened_case(stack, people["owner"].person, people["ta"].person),
         "position": 0,
         "token": "unknown",
         "name": "style.css",

@@ -4,6 +4,7 @@ No relationship loads lazily, so that no page can slip into a query per row.
 """
 
 from grader.store.columns import Base
+from grader.store.models.copying import Case, CaseState, Exhibit, Finding, Search, UnreadFile
 from grader.store.models.finals import CreditGrant, Grade, RegistryExport, RegistryLine, StoredExamAttempt
 from grader.store.models.grades import (
     AuditRecord,
@@ -26,10 +27,14 @@ __all__ = [
     "Announcement",
     "AuditRecord",
     "Base",
+    "Case",
+    "CaseState",
     "Comment",
     "CreditGrant",
     "CurrentChecks",
     "Enrolment",
+    "Exhibit",
+    "Finding",
     "Grade",
     "Identity",
     "Letter",
@@ -46,6 +51,7 @@ __all__ = [
     "Role",
     "Run",
     "RunState",
+    "Search",
     "Setback",
     "SignInAttempt",
     "StoredExamAttempt",
@@ -54,6 +60,7 @@ __all__ = [
     "Submission",
     "SubmittedFile",
     "Term",
+    "UnreadFile",
     "User",
     "WorkerPresence",
 ]

@@ -428,3 +428,88 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("export_id", "enrolment_id", name=op.f("pk_registry_lines")),
     )
+    op.create_table(
+        "similarity_searches",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("term_id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column("started_by_id", sa.Integer(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.Column("trouble", sa.Text(), nullable=True),
+        sa.Column("notable", sa.Double(), nullable=True),
+        sa.Column("distribution", sa.JSON(), nullable=True),
+        sa.Column("supplied", sa.JSON(), nullable=True),
+        sa.Column("scope", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["term_id"], ["terms.id"], name=op.f("fk_similarity_searches_term_id")),
+        sa.ForeignKeyConstraint(
+            ["started_by_id"], ["users.id"], name=op.f("fk_similarity_searches_started_by_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_similarity_searches")),
+    )
+    op.create_table(
+        "similarity_findings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("search_id", sa.Integer(), nullable=False),
+        sa.Column("a_id", sa.Integer(), nullable=False),
+        sa.Column("b_id", sa.Integer(), nullable=True),
+        sa.Column("archived", sa.Text(), nullable=True),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("cluster", sa.Integer(), nullable=True),
+        sa.Column("evidence_json", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["search_id"], ["similarity_searches.id"], name=op.f("fk_similarity_findings_search_id")
+        ),
+        sa.ForeignKeyConstraint(["a_id"], ["enrolments.id"], name=op.f("fk_similarity_findings_a_id")),
+        sa.ForeignKeyConstraint(["b_id"], ["enrolments.id"], name=op.f("fk_similarity_findings_b_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_similarity_findings")),
+    )
+    op.create_index(op.f("ix_similarity_findings_search_id"), "similarity_findings", ["search_id"])
+    op.create_table(
+        "similarity_unread_files",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("search_id", sa.Integer(), nullable=False),
+        sa.Column("enrolment_id", sa.Integer(), nullable=True),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["search_id"], ["similarity_searches.id"], name=op.f("fk_similarity_unread_files_search_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["enrolment_id"], ["enrolments.id"], name=op.f("fk_similarity_unread_files_enrolment_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_similarity_unread_files")),
+    )
+    op.create_index(op.f("ix_similarity_unread_files_search_id"), "similarity_unread_files", ["search_id"])
+    op.create_table(
+        "plagiarism_cases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("enrolment_id", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum("open", "confirmed", "dismissed", name="casestate", native_enum=False, length=32),
+            nullable=False,
+        ),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["enrolment_id"], ["enrolments.id"], name=op.f("fk_plagiarism_cases_enrolment_id")
+        ),
+        sa.ForeignKeyConstraint(["version"], ["audit_records.id"], name=op.f("fk_plagiarism_cases_version")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_plagiarism_cases")),
+        sa.UniqueConstraint(
+            "enrolment_id", "assignment", name=op.f("uq_plagiarism_cases_enrolment_id_assignment")
+        ),
+    )
+    op.create_table(
+        "plagiarism_exhibits",
+        sa.Column("case_id", sa.Integer(), nullable=False),
+        sa.Column("finding_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["case_id"], ["plagiarism_cases.id"], name=op.f("fk_plagiarism_exhibits_case_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["finding_id"], ["similarity_findings.id"], name=op.f("fk_plagiarism_exhibits_finding_id")
+        ),
+        sa.PrimaryKeyConstraint("case_id", "finding_id", name=op.f("pk_plagiarism_exhibits")),
+    )
