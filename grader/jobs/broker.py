@@ -32,6 +32,8 @@ def celery_app(url: str, socket_timeout: float) -> Celery:
             "socket_timeout": socket_timeout,
             "socket_connect_timeout": socket_timeout,
             "max_retries": 0,
+            # News needs no redelivery, and an ack that fails with Redis costs a worker one process for good.
+            "ack_emulation": False,
         },
     )
     return app

@@ -10,6 +10,7 @@ from threading import Thread
 
 import billiard.pool
 from celery.signals import setup_logging, worker_process_init, worker_process_shutdown
+from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from grader.jobs import broker
@@ -26,6 +27,7 @@ def run_worker(settings: Settings, broker_url: str) -> int:
     app.conf.update(
         task_acks_late=True,
         worker_prefetch_multiplier=1,
+        worker_enable_prefetch_count_reduction=False,
         worker_proc_alive_timeout=120,
         worker_enable_remote_control=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
@@ -58,7 +60,8 @@ def run_worker(settings: Settings, broker_url: str) -> int:
 
     def work() -> None:
         if own_worker().work(SHIFT_SECONDS):
-            app.send_task(broker.TASK, retry=False)
+            with suppress(OperationalError):  # the sweeper repeats lost news
+                app.send_task(broker.TASK, retry=False)
 
     app.task(name=broker.TASK)(work)
     setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace our handler

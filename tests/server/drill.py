@@ -99,7 +99,9 @@ class Drill:
             return db.scalars(select(Run).where(*conditions)).all()
 
     def busy_worker(self, submission_id=None):
-        """One that is in the middle of a run: of this upload, or else of a new slow one."""
+        """One that is in the middle of a run: of this upload, of a backlog, or else of a new slow one."""
+        if not submission_id and len(self.runs(Run.state == RunState.QUEUED)) > 10:
+            return eventually(self.site.workers)[0]
         wanted = submission_id or self.hand_in(self.site.solution_with(_sleep(0.7)), Verdict.PASSED)
 
         def holder():
@@ -110,6 +112,15 @@ class Drill:
             return run.state is RunState.RUNNING and _pid(run) in self.site.workers() and _pid(run)
 
         return eventually(holder)
+
+    def expect_every_worker_to_work(self):
+        def all_are_busy():
+            if len(self.runs(Run.finished_at.is_(None))) < self.site.settings.workers:
+                self.hand_in(self.site.solution_with(_sleep(0.7)), Verdict.PASSED)
+            busy = {_pid(run) for run in self.runs(Run.state == RunState.RUNNING)}
+            return busy >= set(self.site.workers())
+
+        eventually(all_are_busy)
 
     def end_dead_leases(self):
         if self.hurry:
@@ -177,6 +188,7 @@ def kill_the_workers_with_their_warm_parents(drill):
 def kill_the_web_process(drill):
     drill.busy_worker()
     drill.site.processes["serve"].kill()
+    drill.hand_in(drill.site.sample("right"), Verdict.PASSED)
 
 
 def kill_celerys_main_process(drill):
@@ -195,19 +207,23 @@ def freeze_redis(drill):
         _go_on_without_redis(drill, 1 if drill.hurry else 7)  # 7 s outlasts every socket's timeout
     finally:
         drill.site.redis.process.send_signal(signal.SIGCONT)
+    drill.expect_every_worker_to_work()
 
 
 def restart_redis(drill):
+    drill.busy_worker()
     drill.site.redis.stop()
     try:
-        _go_on_without_redis(drill, 0.5)
+        _go_on_without_redis(drill, 1.5 if drill.hurry else 7)  # a task ends meanwhile
     finally:
         drill.site.redis.start()
+    drill.expect_every_worker_to_work()
 
 
 def restart_postgresql(drill):
     drill.busy_worker()
     drill.site.postgresql.process.send_signal(signal.SIGQUIT)  # no checkpoint: it starts by recovering
+    drill.hand_in(drill.site.sample("right"), Verdict.PASSED)
 
 
 def fill_the_databases_disk(drill):
