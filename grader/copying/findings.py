@@ -22,6 +22,7 @@ from grader.store.models import Enrolment, Exhibit, Finding, Search, UnreadFile
 from grader.text import printable
 
 BEST_PAIRS = 100
+_LEAST_SCORE = 0.02
 _MOST_MATCHES = 40
 
 
@@ -98,6 +99,8 @@ def _worth_keeping(found: Comparison) -> Iterator[Pair]:
     """The best pairs, and each further person's best notable one: a large ring hides nobody."""
     listed: set[str] = set()
     for rank, pair in enumerate(found.pairs):
+        if pair.score < _LEAST_SCORE:
+            return
         people = {pair.a.person, pair.b.person}
         if rank < BEST_PAIRS or (pair.score >= found.notable and not people <= listed):
             listed |= people

@@ -14,6 +14,7 @@ from grader.course.catalog import bundled_root, course_names
 from grader.course.course import Course, load_course
 from grader.course.moments import first_instant, last_instant
 from grader.course.rules import Rules
+from grader.demo.copying import add_copied_pair
 from grader.demo.failures import add_failed_run
 from grader.demo.finals import add_finals
 from grader.demo.llm_logs import add_llm_logs
@@ -87,6 +88,7 @@ def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> 
                 log.warning("%s/%s has no uploads in the demo: %s", course.name, slug, error)
             else:
                 add_uploads(db, term, slug, versions, classmates if slug == to_solve else everybody, rng)
+    add_copied_pair(db, judge, term, course, classmates, ta)
     rescore(db, term.id, own_upload=True)
     add_course_news(db, term, hosts[Role.TEACHER])
 

@@ -48,6 +48,7 @@ def test_a_copy_is_found_decided_exported_and_reversed(stack):
         return "plagiarism" in "".join(pages).lower()
 
     here, token = f"{stack.course}/similarity/bayes", ta.fields("/account")
+    eventually(lambda: "started a comparison" not in ta.get(here).text, 180)  # other tests share the site
     broken = {"archives": ("typo.py", b"def f(:\n")}
     assert ta.post(here, data=token, files=broken).status_code == 303
     assert "being compared already" in ta.post(here, data=token).text
