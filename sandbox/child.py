@@ -14,9 +14,10 @@ from threading import Event
 
 import msgspec
 
-from sandbox import codec, kernel, scratch
+from sandbox import codec, scratch
 from sandbox.errors import SandboxError
 from sandbox.facts import Budget, Cause, Limits, Outcome, Raised, Returned, Stopped
+from sandbox.stopwatch import Stopwatch
 
 _LOOK_EVERY = 0.01  # seconds
 _KEPT_OUTPUT = 8192
@@ -69,17 +70,20 @@ class Child:
         """Send the requests together. There is an outcome for each, unless the last is `Stopped`."""
         outcomes: list[Outcome] = []
         self._unsent = memoryview(b"".join(requests))
+        budget = budget or Budget()
         try:
             while self.running and len(outcomes) < len(requests):
-                outcomes.append(self._await_reply(limits, budget or Budget()))
+                watch = Stopwatch(self.pid)
+                outcomes.append(self._await_reply(limits, budget, watch))
+                if not self.reaped:
+                    budget.seconds -= watch.wall
                 if isinstance(outcomes[-1], Stopped):
                     self.kill()
         except OSError as error:
             raise SandboxError(f"Lost sight of a sandbox child: {error}") from error
         if not (outcomes and isinstance(last := outcomes[-1], Stopped) and last.cause is Cause.DISK):
-            scratch.require_room(
-                scratch.MAX_BYTES // 2
-            )  # or a write may have failed through no fault of its own
+            # On a full disk, a write may have failed through no fault of the child's.
+            scratch.require_room(scratch.MAX_BYTES // 2)
         return outcomes
 
     def take_output(self) -> str:
@@ -105,9 +109,7 @@ class Child:
         os.close(self._pidfd)
         scratch.remove(self.folder)
 
-    def _await_reply(self, limits: Limits, budget: Budget) -> Outcome:
-        deadline = min(time.monotonic() + limits.wall_seconds, budget.until)
-        cpu_deadline = self._cpu() + limits.cpu_seconds
+    def _await_reply(self, limits: Limits, budget: Budget, watch: Stopwatch) -> Outcome:
         max_bytes = limits.output_mb * 2**20
         max_printed = self._printed + max_bytes
         while True:
@@ -126,9 +128,10 @@ class Child:
                     return _interpret(frame)
             if (now := time.monotonic()) >= self._next_look:
                 self._next_look = now + _LOOK_EVERY
-                if self._cpu() > cpu_deadline:
+                watch.look(now)
+                if watch.cpu > limits.cpu_seconds:
                     return Stopped(Cause.CPU)
-                if now > deadline:
+                if watch.wall > min(limits.wall_seconds, budget.seconds):
                     return Stopped(Cause.WALL)
                 if self._has_filled_disk():
                     return Stopped(Cause.DISK)
@@ -166,9 +169,6 @@ class Child:
         self._printed += len(data)
         self._kept += data[: _KEPT_OUTPUT + 1 - len(self._kept)]
         return bool(data)
-
-    def _cpu(self) -> float:
-        return time.clock_gettime(kernel.cpu_clock(self.pid))
 
     def _has_filled_disk(self) -> bool:
         """The kernel's counters see unlinked files, and the scan sees entries and sparse writes."""

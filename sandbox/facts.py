@@ -21,7 +21,7 @@ class Limits:
 class Budget:
     """For all calls of a job together, in however many children."""
 
-    until: float = math.inf  # on the monotonic clock
+    seconds: float = math.inf  # of wall time that is left
     memory: float = math.inf  # bytes that results may still take up in the host; small ones always may
 
 

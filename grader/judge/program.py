@@ -1,7 +1,6 @@
 """An upload, running in the sandbox."""
 
 import contextlib
-import time
 from collections.abc import Sequence
 from typing import Self
 
@@ -52,7 +51,7 @@ class Program:
             self._child = None
         if file in self._unloadable:
             return self._unloadable[file]
-        if time.monotonic() > self._budget.until:
+        if self._budget.seconds <= 0:
             return OUT_OF_TIME
         if self._child is None:
             child = self.sandbox.child(self.upload.files, memory_mb=self._limits.memory_mb)
@@ -67,7 +66,7 @@ class Program:
     def ask(self, questions: Sequence[bytes]) -> list[Outcome]:
         assert self._child, "begin() comes first"
         outcomes = self._child.ask(questions, self._limits, self._budget)
-        if isinstance(outcomes[-1], Stopped) and time.monotonic() > self._budget.until:
+        if isinstance(outcomes[-1], Stopped) and self._budget.seconds <= 0:
             outcomes[-1] = OUT_OF_TIME
         return outcomes
 
@@ -81,7 +80,7 @@ class Program:
 
     def _new_budget(self) -> Budget:
         return Budget(
-            until=time.monotonic() + self._limits.wall_seconds * _UPLOAD_TIME,
+            seconds=self._limits.wall_seconds * _UPLOAD_TIME,
             memory=self._limits.output_mb * 2**20 * _UPLOAD_RESULTS,
         )
 

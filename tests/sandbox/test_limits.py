@@ -1,4 +1,7 @@
 import math
+import os
+import signal
+import threading
 
 import pytest
 
@@ -87,6 +90,13 @@ def test_each_call_has_its_own_cpu_time(sandbox):
     *in_time, stopped = ask(sandbox, source, [(0.1,)] * 4 + [(math.inf,), (0,)], Limits(0.3, 60))
     assert in_time == [Returned(None)] * 4
     assert stopped.cause is Cause.CPU
+
+
+def test_time_that_a_child_is_kept_from_running_is_not_held_against_it(sandbox):
+    with sandbox.child({"a.py": b""}, memory_mb=64) as child:
+        os.kill(child.pid, signal.SIGSTOP)
+        threading.Timer(0.6, os.kill, (child.pid, signal.SIGCONT)).start()
+        assert child.ask([requests.load("a.py", {})], Limits(wall_seconds=0.2)) == [Returned([])]
 
 
 def test_large_requests_and_replies_in_flight_together_do_not_deadlock(sandbox):

@@ -170,7 +170,7 @@ def test_a_regrade_of_endless_code_gives_way_to_an_upload(room, worker):
     start_regrade(room.database, room.term, Selection())
     with ThreadPoolExecutor(1) as thread:
         shift = thread.submit(worker.work, seconds=0)
-        eventually(worker._regrading.is_set)
+        eventually(worker._grading.is_set)
         room.upload(student, files)
         shift.result(timeout=60)
     assert room.score(student).passed
