@@ -11,6 +11,7 @@ from threading import Thread
 import billiard.pool
 from celery.signals import setup_logging, worker_process_init, worker_process_shutdown
 from kombu.exceptions import OperationalError
+from kombu.transport.virtual import QoS
 from redis import RedisError
 
 from grader.jobs import broker
@@ -37,6 +38,7 @@ def run_worker(settings: Settings, broker_url: str) -> int:
     # A process that exits waits 300 tenths of a second for Celery to take its last task's result, which a
     # Celery that is shutting down may never do. Our tasks have no result.
     billiard.pool.GUARANTEE_MESSAGE_CONSUMPTION_RETRY_LIMIT = 10
+    QoS.restore_at_shutdown = False  # or unfinished news is dumped into a file whenever Redis goes away
     redis = broker.connect(broker_url)
     worker: Worker | None = None
 

@@ -261,11 +261,12 @@ def kill_every_worker_that_takes_one_upload(drill):
     drill.hurry = True
     upload = drill.hand_in(drill.site.solution_with(_sleep(5)), None)
     for _ in range(queue.MAX_ATTEMPTS):
-        os.kill(drill.busy_worker(upload), signal.SIGKILL)
-        time.sleep(0.2)
+        os.kill(pid := drill.busy_worker(upload), signal.SIGKILL)
+        eventually(lambda pid=pid: pid not in drill.site.workers())
     drill.recover()
     run = drill.site.run_of(upload)
-    assert (run.state, run.verdict) == (RunState.FAILED, None) and "worker stopped" in run.trouble
+    assert (run.state, run.verdict) == (RunState.FAILED, None), (run.state, run.attempts)
+    assert "worker stopped" in run.trouble, run.trouble
 
 
 def faults_of(site):
