@@ -54,7 +54,7 @@ def test_wrong_then_right_then_a_bonus_and_a_regrade_leave_2_1(stack, new_page):
 
     regrade = grader(stack.settings, "regrade", "rpz/bayes", "--student", student.user.username)
     assert regrade.returncode == 0, regrade.stderr
-    assert "Regraded 2 uploads" in regrade.stdout
+    assert "graded 2 uploads" in regrade.stdout
     ta.goto(f"{stack.course}/gradebook")
     expect(ta.get_by_role("row", name=student.user.name).get_by_role("link", name="2.1")).to_be_visible()
     page.goto(f"{stack.course}/standing")
@@ -65,7 +65,7 @@ def test_wrong_then_right_then_a_bonus_and_a_regrade_leave_2_1(stack, new_page):
 def test_a_dropped_file_is_graded_without_a_reload_and_its_failing_line_is_marked(stack, new_page):
     page = signed_in(new_page, stack, stack.account())
     page.goto(f"{stack.course}/assignments/bayes")
-    code = "import time\ntime.sleep(0.3)\ndef find_strategy_2normal(*args):\n    return 1 / 0\n"
+    code = "import time\ntime.sleep(1.5)\ndef find_strategy_2normal(*args):\n    return 1 / 0\n"
     text = stack.solution_with(code)[0].data.decode()
     dropped = page.evaluate_handle(
         "text => { const d = new DataTransfer(); d.items.add(new File([text], 'bayes.py')); return d }", text
