@@ -32,15 +32,15 @@ print(1000 * sorted(times)[50])
 
 
 def main():
-    suite = load_suite(find_assignment(ASSIGNMENT))
+    light = find_assignment(ASSIGNMENT)
+    heavy = light.model_copy(update={"packages": ("numpy", "scipy", "matplotlib")})
+    courses = {"numpy only": (light, SOURCE), "scipy and matplotlib too": (heavy, HEAVY_IMPORTS + SOURCE)}
     header("Imports", "Grader", "pytest in bubblewrap", "Bare fork, no walls", "Grader with no pause between")
     with Judge() as judge:
-        for name, source in {
-            "numpy only": SOURCE,
-            "scipy and matplotlib too": HEAVY_IMPORTS + SOURCE,
-        }.items():
+        for name, (assignment, source) in courses.items():
+            suite = load_suite(assignment)
 
-            def grade(source=source):
+            def grade(suite=suite, source=source):
                 assert judge.grade(suite, suite.read_sources({"calls.py": source})).passed
 
             ours = median_ms(grade, 100)

@@ -4,12 +4,14 @@ import ctypes
 import os
 import signal
 import struct
+from pathlib import Path
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
+_MADV_COLLAPSE, _HUGE_PAGE = 25, 2**21
 _CAPABILITY_VERSION_3 = 0x20080522
 
 
@@ -50,6 +52,16 @@ def die_with(parent: int) -> None:
 
 def load_filter(program: bytes) -> None:
     _control(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(_Program(len(program) // 8, program)))
+
+
+def collapse_into_huge_pages() -> None:
+    """Makes forks of this process cheaper to make and to end. A kernel before 6.1 just says no."""
+    for line in Path("/proc/self/maps").read_text().splitlines():
+        span, access, _, _, _, *name = line.split()
+        if access == "rw-p" and name in ([], ["[heap]"]):
+            start, end = (int(address, 16) for address in span.split("-"))
+            for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
+                _libc.madvise(*_words((page, _HUGE_PAGE, _MADV_COLLAPSE)))
 
 
 def cpu_clock(pid: int) -> int:

@@ -121,6 +121,7 @@ def _warm_up(packages: tuple[str, ...]) -> None:
     sys.stdout.flush()
     gc.collect()
     gc.freeze()  # or a child's first collection would copy every page
+    kernel.collapse_into_huge_pages()
 
 
 def _stay(path: Any) -> None:
