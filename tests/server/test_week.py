@@ -133,6 +133,7 @@ def test_a_tas_week(stack, new_page):
     expect(ta.locator("h1")).to_have_text("0 would gain, 0 would lose")
     press(ta, "Discard")
 
+    ta.get_by_role("navigation", name="Course").get_by_text("More").click()
     tab(ta, "Audit log")
     ta.get_by_label("Student").fill(third.user.username)
     ta.get_by_label("Action").select_option("test")

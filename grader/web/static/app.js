@@ -66,10 +66,22 @@ function offerCopying() {
   }
 }
 
+function dismissMenu() {
+  const menu = document.querySelector(".menu");
+  if (!menu) return;
+  document.addEventListener("click", (event) => (menu.open &&= menu.contains(event.target)));
+  menu.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  });
+}
+
 function enhance() {
   awaitResult();
   offerCopying();
 }
 
 acceptDrops();
+dismissMenu();
 enhance();
