@@ -41,7 +41,7 @@ def new(
 
 @commands.command()
 def template(assignment: AssignmentName, folder: Path) -> None:
-    """Write the students' template, with the public examples as a test."""
+    """Write the students' template. It has the public examples as a test."""
     from grader.course.catalog import find_assignment
     from grader.judge.suite import load_suite
     from grader.judge.template import template_files

@@ -17,7 +17,7 @@ Reason = Annotated[str, typer.Option(help="For the audit log.")]
 
 @commands.command()
 def freeze(course: OpenCourse) -> None:
-    """Keep a term as it is: no upload, mark, regrade or edited file changes it any more."""
+    """Make a term read-only. No upload, mark, regrade or edited file changes it any more."""
     from grader.closing import freezing
 
     _, database, term = running_term(course)
@@ -54,7 +54,7 @@ def next_term(
     ] = None,
     yes: Yes = False,
 ) -> None:
-    """Freeze the present term and open the next: later dates, a new secret seed, the same staff."""
+    """Freeze the present term and open the next. It has later dates, a new secret seed and the same staff."""
     from grader.closing.next_term import first_day, plan_next_term, start_next_term
     from grader.terms import course_folder
 

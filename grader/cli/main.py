@@ -5,8 +5,10 @@ import gc
 import io
 import os
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from grader.cli import (
     authoring,
@@ -29,9 +31,27 @@ from sandbox.errors import SandboxError
 
 _CLIENT = ("login", "submit", "status", "logout")
 _ANY_SYSTEM = (*_CLIENT, "new", "template", "points")
+_SECTIONS = {
+    "Try it": ("demo", "check"),
+    "Hand in work": _CLIENT,
+    "Write assignments, with no server": ("new", "verify", "template", "points", "batch"),
+    "Start a term": ("open", "enrol", "roster", "invite", "password"),
+    "During a term": ("apply", "regrade", "similarity", "export"),
+    "After a term": ("freeze", "thaw", "next-term", "erase"),
+    "Run the server": ("doctor", "serve", "worker", "health", "backup", "restore", "migrate", "unbind"),
+}
+
+
+class _InSections(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:  # Typer keeps both types private
+        for heading, names in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(f"{n:10}", self.commands[n].get_short_help_str(120)) for n in names])
+
 
 app = typer.Typer(
-    help="Grade numerical Python assignments.",
+    cls=_InSections,
+    help="Grade numerical Python assignments. `grader COMMAND --help` says more of each command.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -126,7 +126,7 @@ def invite(
     course: OpenCourse,
     file: Annotated[Path | None, typer.Option(help="Write the links to this new .csv or .xlsx.")] = None,
 ) -> None:
-    """Mail a one-time link to everybody who has no password yet, or write the links to a file."""
+    """Send password links to all who have no password. They go by mail, or into a file."""
     from grader.accounts.invitations import links_table, mail_invitations, without_password
     from grader.scoring.wording import counted
     from grader.settings import read_settings

@@ -90,7 +90,7 @@ def regrade(
 
 @commands.command()
 def apply(course: Annotated[str, typer.Argument(help="An open course.")], yes: Yes = False) -> None:
-    """Apply a course's edited files, after showing what changed in the rules and whose scores would."""
+    """Apply a course's edited files, after a preview. It shows the changed rules and scores."""
     from grader.regrade.edits import apply_edits, preview_edits, read_edits
     from grader.scoring.wording import counted
 

@@ -34,7 +34,7 @@ def serve(
 
 @commands.command()
 def worker() -> None:
-    """Grade for a site that has GRADER_BROKER_URL, in GRADER_WORKERS processes."""
+    """Grade for a site that has a broker. It reads GRADER_BROKER_URL and GRADER_WORKERS."""
     from grader.jobs.celery_worker import run_worker
     from grader.jobs.readiness import require_sandbox
     from grader.logs import start_logging
@@ -102,7 +102,7 @@ def migrate() -> None:
 
 @commands.command()
 def health() -> None:
-    """Exit with 0 if a grading process on this host is alive and reaches the database, or else with 1."""
+    """Check that this host can grade. Exits with 0 if a grading process reaches the database, else 1."""
     import socket
 
     from sqlalchemy.exc import DBAPIError

@@ -14,7 +14,7 @@ def unbind(
     username: Annotated[str | None, typer.Argument()] = None,
     everybody: Annotated[bool, typer.Option("--all", help="Everybody, for a change of provider.")] = False,
 ) -> None:
-    """Untie an account from its single sign-on identity, and sign it out."""
+    """Untie an account from its single sign-on identity. It is signed out."""
     from grader.scoring.wording import counted
     from grader.settings import read_settings
     from grader.sign_on import binding
