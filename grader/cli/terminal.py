@@ -15,9 +15,12 @@ def print_report(report: Report) -> None:
         typer.secho(f"Note: {note}", fg="yellow")
     told: set[tuple[str, str]] = set()
     for check in report.checks:
+        if check.verdict is Verdict.MISSING and not check.required:
+            typer.echo(f"- Not attempted {check.name} (optional)")
+            continue
         passed = check.verdict is Verdict.PASSED
         mark = typer.style(
-            f"{'✓' if passed else '✗'} {check.verdict.label:<12}", fg="green" if passed else "red"
+            f"{'✓' if passed else '✗'} {check.verdict.label:<13}", fg="green" if passed else "red"
         )
         typer.echo(f"{mark} {check.name}{'' if check.required else ' (optional)'}")
         # One bug often fails several checks, and one full account of it is enough.
