@@ -178,8 +178,9 @@ def _news(
 def among(
     person: InstrumentedAttribute[int], term_id: int, people: Collection[int] | None
 ) -> ColumnElement[bool]:
+    """An id from another term matches nothing, so `people` may come straight from a request."""
     everybody = select(Enrolment.id).where(Enrolment.term_id == term_id).correlate(None)
-    return person.in_(everybody if people is None else people)
+    return person.in_(everybody if people is None else everybody.where(Enrolment.id.in_(people)))
 
 
 def _add_mark(facts: Facts, mark: Mark) -> None:

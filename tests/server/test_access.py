@@ -3,12 +3,15 @@ import re
 import pytest
 from sqlalchemy import select
 
+from grader.accounts.changes import change_people
+from grader.accounts.details import Details
 from grader.accounts.passwords import MAX_TRIES
 from grader.accounts.people import enrol
 from grader.course.catalog import find_course
+from grader.gradebook.marks import Change, MarkKey, Value, change_marks
 from grader.regrade.runs import start_regrade
 from grader.regrade.selection import Selection
-from grader.store.models import Role, Term
+from grader.store.models import MarkKind, Role, Term
 from grader.terms import open_term
 from grader.web import access
 from grader.web.app import ROUTERS
@@ -20,9 +23,9 @@ pytestmark = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 STAFF = {"ta", "teacher"}
 MEMBERS = {"owner", "classmate"} | STAFF
 ADMITS = {
-    "_anyone": MEMBERS | {"outsider", "anonymous"},
+    "_anyone": MEMBERS | {"outsider", "dropped", "anonymous"},
     "_scraper": set(),
-    "_signed_in": MEMBERS | {"outsider"},
+    "_signed_in": MEMBERS | {"outsider", "dropped"},
     "_member": MEMBERS,
     "_released": MEMBERS,
     "_owner_or_staff": {"owner"} | STAFF,
@@ -52,12 +55,15 @@ def ta_of_another_course(stack):
 
 
 def test_every_route_admits_exactly_those_whom_its_rule_names(stack):
-    people = {name: stack.visitor() for name in ("owner", "classmate")}
+    people = {name: stack.visitor() for name in ("owner", "classmate", "dropped")}
     people |= {name: stack.visitor(Role(name)) for name in STAFF}
     people |= {"outsider": ta_of_another_course(stack)[0], "anonymous": Visitor(stack)}
     tokens = {name: visitor.fields("/account").get("csrf", "") for name, visitor in people.items()}
     for visitor in people.values():
         visitor.headers.update(stack.bearer(visitor.person) if visitor.person else {})
+    with stack.database.writing() as db:
+        leaver = Details(people["dropped"].person.user.username, role=Role.DROPPED)
+        change_people(db, stack.term, [leaver], by=None)
     people["owner"].graded(stack.sample("wrong"))
     own = Selection(usernames=(people["owner"].person.user.username,))
     values = {
@@ -95,10 +101,57 @@ def test_staff_cannot_reach_a_submission_through_their_own_course(stack):
         assert outsider.get(f"/courses/{other.slug}/{path}").status_code == 404
 
 
+def test_an_id_from_another_course_reads_and_changes_no_mark(stack):
+    ta = stack.visitor(Role.TA)
+    colleague, other = ta_of_another_course(stack)
+    with stack.database.writing() as db:
+        stranger = enrol(db, other, "stranger").id
+        by = enrol(db, other, colleague.person.user.username)
+        slug = next(iter(other.rules.assignments))
+        change_marks(
+            db, other, [Change(MarkKey(stranger, slug, MarkKind.EXCUSED), Value())], by=by, reason="Ill"
+        )
+    theirs = f"/api/v1/courses/{other.slug}/marks?enrolment_id={stranger}"
+    assert colleague.get(theirs, headers=stack.bearer(colleague.person)).json()["total"] == 1
+    ours = theirs.replace(other.slug, stack.term.slug)
+    assert ta.get(ours, headers=stack.bearer(ta.person)).json()["items"] == []
+    for path, fields in {
+        "tests/test-1": {f"mark-{stranger}": "1"},
+        "tests/test-1/import/apply": {f"mark-{stranger}": "1"},
+        "exams": {"day": "2020-01-20", f"written-{stranger}": "30"},
+        "view-as": {"student": stranger},
+    }.items():
+        form = ta.fields("/account") | fields | {"row": stranger}
+        assert ta.post(f"{stack.course}/{path}", data=form).status_code == 400, path
+
+
+def test_viewing_as_a_student_admits_no_form_of_the_course(stack):
+    teacher, student = stack.visitor(Role.TEACHER), stack.account()
+    form = teacher.fields("/account")
+    assert teacher.post(f"{stack.course}/view-as", data=form | {"student": student.id}).status_code == 303
+    routes = [route for router in ROUTERS for route in router.routes if "POST" in route.methods]
+    paths = [route.path for route in routes if route.path.startswith("/courses/")]
+    assert paths
+    for path in paths:
+        answer = teacher.post(re.sub(r"{\w+}", "1", path.replace("{course}", stack.term.slug)), data=form)
+        assert (answer.status_code, "read-only" in answer.text) == (403, True), path
+
+
+def test_the_cookie_is_closed_to_scripts_and_other_sites_and_keeps_to_tls(stack):
+    visitor = Visitor(stack, stack.account())
+    visitor.headers["origin"] = "https://grader.example.edu"
+    assert {"HttpOnly", "SameSite=lax", "Secure"} <= set(visitor.sign_in().headers["set-cookie"].split("; "))
+
+
 def test_an_unreleased_assignment_is_closed_to_students(stack):
     student, path = stack.visitor(), f"{stack.course}/assignments/cnn"
     assert student.get(path).status_code == student.get(f"{path}/template.zip").status_code == 404
     assert student.post(path, data=student.fields("/account")).status_code == 404
+    api, bearer = f"/api/v1{stack.course}/assignments", stack.bearer(student.person)
+    assert student.get(f"{api}/cnn", headers=bearer).status_code == 404
+    assert student.post(f"{api}/cnn/submissions", headers=bearer).status_code == 404
+    listed = {one["slug"] for one in student.get(api, headers=bearer).json()["items"]}
+    assert "bayes" in listed and "cnn" not in listed
     assert stack.visitor(Role.TA).get(path).status_code == 200
 
 
