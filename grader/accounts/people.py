@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import select, true
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
 from grader.refusal import Refusal
@@ -87,21 +87,25 @@ def enrolments_of(db: Session, user: User) -> list[Enrolment]:
     )
 
 
-def people_in(db: Session, term_id: int, *roles: Role) -> list[Enrolment]:
+def people_in(
+    db: Session, term_id: int, *roles: Role, only: Collection[int] | None = None
+) -> list[Enrolment]:
     """By username, with their users loaded."""
     return list(
         db.scalars(
             select(Enrolment)
             .join(Enrolment.user)
             .where(Enrolment.term_id == term_id, Enrolment.role.in_(roles))
+            .where(true() if only is None else Enrolment.id.in_(only))
             .options(contains_eager(Enrolment.user))
             .order_by(User.username)
         )
     )
 
 
-def is_named(user: User, words: list[str]) -> bool:
-    names = folded(f"{user.name} {user.username} {user.university_id or ''}")
+def is_named(user: User, words: Collection[str]) -> bool:
+    """Takes folded words."""
+    names = folded(f"{user.name} {user.username} {user.university_id or ''} {user.email or ''}")
     return all(word in names for word in words)
 
 

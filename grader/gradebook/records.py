@@ -9,9 +9,9 @@ from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Select, Text, and_, select, type_coerce
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy.orm import Session
 
-from grader.accounts.people import lock_enrolments
+from grader.accounts.people import lock_enrolments, people_in
 from grader.refusal import Refusal
 from grader.scores import among, load_exams, load_graces, within
 from grader.scoring.marks import WrittenMark
@@ -33,7 +33,6 @@ from grader.store.models import (
     Run,
     StoredScore,
     Term,
-    User,
 )
 
 _FROM_AN_UPLOAD = {Status.ON_TIME, Status.LATE, Status.PARTIAL, Status.FAILING}
@@ -101,15 +100,7 @@ def students_of(term_id: int) -> Select[int]:
 
 def roll(db: Session, term_id: int, people: Collection[int] | None = None) -> dict[int, Enrolment]:
     """Every student with their user, by the enrolment's id, in the order of usernames."""
-    query = students_of(term_id)
-    students = db.scalars(
-        (query if people is None else query.where(Enrolment.id.in_(people)))
-        .with_only_columns(Enrolment)
-        .join(Enrolment.user)
-        .options(contains_eager(Enrolment.user))
-        .order_by(User.username)
-    )
-    return {student.id: student for student in students}
+    return {student.id: student for student in people_in(db, term_id, Role.STUDENT, only=people)}
 
 
 def _scores(db: Session, term_id: int, people: Collection[int] | None) -> dict[int, dict[str, Scored]]:

@@ -1,20 +1,16 @@
 """Which of the class's rows the gradebook shows, and in what order."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
+from grader.accounts.people import is_named
 from grader.course.rules import Rules
 from grader.gradebook.records import Row
 from grader.scoring.points import ZERO, rounded
-
-# Letters whose accent Unicode does not take apart, and apostrophes.
-_UNDIVIDED = str.maketrans(
-    "łđøħ\N{LATIN SMALL LETTER DOTLESS I}", "ldohi", "'\N{RIGHT SINGLE QUOTATION MARK}"
-)
+from grader.text import folded
 
 
 class Filter(NamedTuple):
@@ -43,13 +39,6 @@ class View:
     sort: str = "name"  # a column, after "-" for descending
 
 
-@lru_cache(maxsize=32_768)
-def folded(text: str) -> str:
-    """Without case and accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_UNDIVIDED)
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
 def filters_of(rules: Rules) -> dict[str, Filter]:
     """Those that mean something in this course."""
     by_hand = any(policy.hand_marked for policy in rules.assignments.values())
@@ -70,7 +59,7 @@ def viewed(rules: Rules, rows: Sequence[Row], view: View) -> list[Row]:
         for row in rows
         if (not view.group or row.student.lab_group == view.group)
         and (chosen is None or chosen.keeps(row))
-        and (not words or _has_words(row, words))
+        and (not words or is_named(row.student.user, words))
     ]
     kept.sort(key=_surname_first)
     if (key := _sort_keys(rules).get(view.sort.removeprefix("-"))) is None:
@@ -87,12 +76,6 @@ def percent(category: str, row: Row) -> Decimal | None:
     """Of a weighted category; None where all of it is excused."""
     own = next(one for one in row.standing.categories if one.name == category)
     return rounded(100 * own.earned / own.possible) if own.possible else None
-
-
-def _has_words(row: Row, words: set[str]) -> bool:
-    who = row.student.user
-    text = folded(f"{who.name} {who.username} {who.university_id or ''} {who.email or ''}")
-    return all(word in text for word in words)
 
 
 def _surname_first(row: Row) -> tuple[str, str]:

@@ -88,7 +88,6 @@ def create_app(database: Database, settings: Settings) -> FastAPI:
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.demo = None
     app.state.settings = settings
-    app.state.settings = settings
     app.add_middleware(Guards)
     app.add_middleware(RequestLog)
     handle_errors(app)

@@ -1,8 +1,6 @@
 """Pages, redirects and downloads."""
 
 import hashlib
-import io
-import zipfile
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cache
@@ -15,6 +13,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 
+from grader.gradebook.archives import zip_pieces
 from grader.gradebook.marks import Conflict
 from grader.intake.limits import MAX_UPLOAD_BYTES
 from grader.intake.upload import File
@@ -71,11 +70,7 @@ def attachment(name: str) -> dict[str, str]:
 
 
 def zipped(name: str, files: Iterable[File]) -> Response:
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        for file in files:
-            writer.writestr(file.name, file.data)
-    return download(name, archive.getvalue())
+    return download(name, b"".join(zip_pieces(files)))
 
 
 @pass_context
