@@ -15,6 +15,7 @@ from grader.scores import rescore
 from grader.store.models import AuditRecord, Enrolment, Letter, PasswordLink, Role, Term, User
 
 _OF_ACCOUNT = ("name", "email", "university_id")
+_STAFF = Role.TA, Role.TEACHER
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,11 @@ def plan_steps(db: Session, term: Term, people: Sequence[Details], *, by: Enrolm
             given["role"] = Role.STUDENT
         if details.role is Role.DROPPED and enrolment is None:
             raise Refusal(f"{details.username} is not in {term.slug}, and so cannot be dropped.")
+        if user and user.id in guarded and details.role in _STAFF and old["role"] not in _STAFF:
+            raise Refusal(
+                f"{details.username} is also in a course that you do not teach, whose teachers may have set "
+                "their password or address, so only the administrator can make them staff: `grader enrol`."
+            )
         new = {
             field: value or None for field, value in given.items() if value not in (None, old[field] or "")
         }

@@ -14,6 +14,7 @@ def beyond_reach(db: Session, teacher_user_id: int, user_ids: Collection[int]) -
     """Those who are, or were, in a term that this teacher does not teach.
 
     The teacher may neither see a password link of theirs nor change the address to which one is sent.
+    Nor may they make them staff: the other term's teachers could do both, and may hold the account.
     """
     taught = select(Enrolment.term_id).where(
         Enrolment.user_id == teacher_user_id, Enrolment.role == Role.TEACHER

@@ -2,6 +2,7 @@ import csv
 import html
 import re
 from contextlib import ExitStack
+from datetime import datetime, time, timedelta
 
 import pytest
 from sqlalchemy import event
@@ -10,13 +11,14 @@ from grader.accounts.changes import change_people
 from grader.accounts.details import Details
 from grader.accounts.invitations import links_table, replace_link, without_password
 from grader.accounts.links import DeadLink, link_owner
-from grader.accounts.people import enrol, find_user, people_in
+from grader.accounts.people import enrol, enrolment_of, find_user, people_in
 from grader.accounts.roster import import_roster, plan_roster, read_roster
 from grader.course.catalog import find_course
 from grader.gradebook.marks import Conflict
-from grader.gradebook.records import class_rows, students_of
+from grader.gradebook.records import class_rows, row_of, students_of
 from grader.refusal import Refusal
 from grader.settings import Settings
+from grader.store.columns import now
 from grader.store.models import Role
 from grader.tables.reading import BadRows
 from grader.tables.writing import Table, as_xlsx
@@ -109,6 +111,64 @@ def test_a_teacher_cannot_take_over_an_account_of_another_course(room):
         enrol(db, other, own.user.username)
         with pytest.raises(DeadLink):
             link_owner(db, tokens[own.user.username])
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_only_the_administrator_makes_staff_of_an_account_that_another_teacher_may_hold(room):
+    teacher, own = room.person(Role.TEACHER), room.person()
+    with room.database.writing() as db:
+        other = open_term(db, find_course("foundations"))
+        change_people(db, other, [EVA], by=enrol(db, other, "colleague", role=Role.TEACHER))
+
+    def given(username, role, by):
+        with room.database.writing() as db:
+            (step,) = change_people(db, room.term, [Details(username, role=role)], by=by)
+        return step.new["role"]
+
+    for role in (Role.TA, Role.TEACHER):
+        with pytest.raises(Refusal, match="only the administrator"):
+            given("eva", role, teacher)
+    assert given("eva", Role.STUDENT, teacher) is Role.STUDENT
+    with pytest.raises(Refusal, match="only the administrator"):
+        given("eva", Role.TA, teacher)
+    assert given("eva", Role.TA, None) is given(own.user.username, Role.TA, teacher) is Role.TA
+    assert given("eva", Role.TEACHER, teacher) is Role.TEACHER
+
+
+@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+def test_a_latecomer_is_added_by_the_form_and_given_an_extension_on_their_cells_page(stack):
+    teacher, people = stack.visitor(Role.TEACHER), f"{stack.course}/people"
+
+    def submitted(path, holding, **typed):
+        """As a browser would: with the form's own fields, and with no others."""
+        (form,) = [
+            one for one in re.findall("<form.*?</form>", teacher.get(path).text, re.S) if holding in one
+        ]
+        assert typed.keys() <= set(re.findall(r'name="(\w+)"', form))
+        filled = dict(re.findall(r'<input [^>]*?name="(\w+)"[^>]*? value="([^"]*)"', form))
+        return teacher.post(re.search('action="(.*?)"', form)[1], data=filled | typed)
+
+    details = {"username": " Late+Comer", "name": "Łucja <i>Nová", "lab_group": "101", "role": "student"}
+    assert submitted(people, ">Add<", **details, email="lucja@").status_code == 400
+    added = submitted(people, ">Add<", **details, email="lucja@example.edu")
+    assert "Łucja &lt;i&gt;Nová" in teacher.get(added.headers["location"]).text
+    assert "already in this course" in submitted(people, ">Add<", **details | {"role": "ta"}).text
+    assert "late+comer" in teacher.get(f"{people}?q=lucja+nova").text
+    with stack.database.reading() as db:
+        student = enrolment_of(db, stack.term.slug, "late+comer")
+    assert (student.role, student.lab_group, student.user.email) == (Role.STUDENT, "101", "lucja@example.edu")
+
+    cell, day = f"{stack.course}/students/{student.id}/bayes", now().date() + timedelta(days=40)
+    assert submitted(cell, "Save extension", until=str(day)).status_code == 400  # it needs a reason
+    assert (
+        submitted(cell, "Save extension", until=str(day), until_time="18:00", reason="Ill").status_code == 303
+    )
+    until = datetime.combine(day, time(18), stack.term.rules.zone)
+    with stack.database.reading() as db:
+        assert row_of(db, stack.term, student, for_staff=False).record.extensions == {"bayes": until}
+    assert submitted(cell, "Save extension", remove="yes", reason="A slip").status_code == 303
+    with stack.database.reading() as db:
+        assert not row_of(db, stack.term, student, for_staff=False).record.extensions
 
 
 @pytest.fixture
