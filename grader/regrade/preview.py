@@ -53,6 +53,12 @@ class Preview:
     raising: Plan  # takes only the results that are no worse, so it lowers nothing
     lowering: Plan  # takes them all
 
+    @property
+    def gains_by_lowering(self) -> list[Difference]:
+        """The time to fix a lowered upload can make a later, better one worth more."""
+        anyway = {one.cell: one.new for one in self.raising.raised}
+        return [one for one in self.lowering.raised if anyway.get(one.cell) != one.new]
+
 
 def preview(db: Session, term: Term, regrade_id: int) -> Preview:
     """Leaves out submissions on which a later regrade has been applied since."""

@@ -8,11 +8,14 @@ from decimal import Decimal
 
 import pytest
 import time_machine
+from fastapi.testclient import TestClient
 from sqlalchemy import select, update
 
+from grader.accounts.logins import start_login
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks
 from grader.jobs import queue
 from grader.refusal import Refusal
+from grader.regrade.edits import apply_edits, read_edits
 from grader.regrade.outcome import apply_regrade, undo_regrade
 from grader.regrade.preview import preview
 from grader.regrade.runs import discard_regrade, pause_regrade, progress, resume_regrade, start_regrade
@@ -24,7 +27,10 @@ from grader.store.models import MarkKind, Role, Run, RunState
 from grader.submissions.accept import HandIn, store
 from grader.submissions.history import runs_of
 from grader.terms import suite_of
-from tests.server.classroom import report_of
+from grader.web.access import COOKIE
+from grader.web.app import create_app
+from grader.web.site import Services
+from tests.server.classroom import Classroom, report_of
 from tests.server.services import eventually
 from tests.server.stack import GRADER, PASSWORD, grader
 
@@ -264,3 +270,31 @@ def test_a_ta_previews_a_teacher_lowers_and_the_student_is_told(stack, new_page)
     expect(page.locator("h1")).to_have_text("Undone")
     assert "You had" not in student.get(stack.course).text
     assert stack.score(student.person).total == FULL
+
+
+@on_sqlite
+def test_the_page_lists_a_gain_that_only_lowering_brings(room, worker):
+    """The time to fix a lowered upload makes a late and better one count as on time."""
+    file = room.folder / "course.toml"
+    file.write_text(
+        file.read_text().replace("[assignments.bayes]", "[assignments.bayes]\npartial_credit = true")
+    )
+    edits, ta = read_edits(room.term), room.person(Role.TA)
+    with room.database.writing() as db:
+        apply_edits(db, edits, edits.version)
+    room = Classroom(room.database, room.settings, room.folder)
+    student, _ = misgraded(room, "wrong", "99/100")
+    with time_machine.travel(now() + timedelta(days=20)):
+        room.upload(student)
+        worker.work()
+        regrade = regraded(room, worker)
+        app = create_app(room.database, room.settings)
+        app.state.services = Services(room.database, None, None)
+        with room.database.writing() as db:
+            browser = TestClient(app, cookies={COOKIE: start_login(db, ta.user)})
+        page = browser.get(f"/courses/{room.term.slug}/regrades/{regrade}").text
+        assert "No score would rise" in page
+        assert student.user.username in page.partition("Would gain more if scores are also lowered")[2]
+        assert room.score(student).total < FULL
+        do(room, apply_regrade, regrade, lower=True)
+    assert room.score(student).total == FULL
