@@ -1,6 +1,8 @@
 """Each bundled assignment: the reference, and each of its mistakes with full feedback"""
 
+import re
 import statistics
+from pathlib import Path
 
 from benchmarks.timing import bundled_suites, header, median_ms, row
 from grader.judge.judge import Judge
@@ -18,3 +20,20 @@ def main():
             failing = [cost(suite.spoiled(mistake), 3) for mistake in suite.mistakes]
             times = (f"{ms:.0f} ms" for ms in (passing, statistics.median(failing), max(failing)))
             row(suite.assignment.name, len(suite.checks), *times, f"{max(failing) / passing:.1f}")
+        sandbox = judge.sandbox(suite.assignment)
+        with sandbox.child({}, memory_mb=64) as child:
+            parent = Path(f"/proc/{child.pid}/stat").read_text().rpartition(") ")[2].split()[1]
+            sizes = (
+                _megabytes("self", "Rss"),
+                _megabytes(parent, "Rss"),
+                _megabytes(child.pid, "Private_Dirty"),
+            )
+        print(
+            "\nMemory after all that: the judge {} MB, its warm parent {} MB, a child {} MB more.".format(
+                *sizes
+            )
+        )
+
+
+def _megabytes(pid, kind):
+    return round(int(re.search(rf"{kind}: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1]) / 1024)

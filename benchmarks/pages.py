@@ -13,13 +13,14 @@ from benchmarks.big_class import TEACHER, UPLOADS_EACH, WITH_FILES, big_class
 from benchmarks.timing import header, median_ms, row
 from grader.accounts.logins import start_login
 from grader.accounts.people import find_user
+from grader.accounts.personal_tokens import issue_token
 from grader.web.access import COOKIE
 from grader.web.app import create_app
 from grader.web.server import settle
 from grader.web.site import Services
 
 SIZES = {600: 9, 6000: 2}  # students -> timed requests of each page
-STUDENT = "student1"
+STUDENT, API = "student1", "the teacher's token"
 PAGES = {
     "Student: course": (STUDENT, ""),
     "Student: assignment": (STUDENT, f"/assignments/{WITH_FILES}"),
@@ -27,6 +28,9 @@ PAGES = {
     "Staff: course": (TEACHER, ""),
     "Gradebook": (TEACHER, "/gradebook"),
     "Gradebook: search and sort": (TEACHER, "/gradebook?q=riha&sort=-total"),
+    "API: gradebook, first page": (API, "/gradebook"),
+    "Marks of a test": (TEACHER, "/tests/test-1"),
+    "Credit": (TEACHER, "/credit"),
     "Insight": (TEACHER, f"/insight/{WITH_FILES}"),
     "Export: CSV": (TEACHER, "/exports/gradebook.csv"),
     "Export: XLSX": (TEACHER, "/exports/gradebook.xlsx"),
@@ -40,6 +44,7 @@ def visitor(course, runner):
     app.state.services = Services(course.database, None, None)
     with course.database.writing() as db:
         tokens = {name: start_login(db, find_user(db, name)) for name in (STUDENT, TEACHER)}
+        bearer = f"Bearer {issue_token(db, find_user(db, TEACHER).id, 'benchmark')}"
     settle()
 
     async def send(message):
@@ -47,7 +52,10 @@ def visitor(course, runner):
 
     def get(username, address):
         path, _, query = f"/courses/{course.term.slug}{address}".partition("?")
-        headers = [(b"cookie", f"{COOKIE}={tokens[username]}".encode())]
+        if username == API:
+            path, headers = f"/api/v1{path}", [(b"authorization", bearer.encode())]
+        else:
+            headers = [(b"cookie", f"{COOKIE}={tokens[username]}".encode())]
         scope = {"type": "http", "method": "GET", "path": path, "query_string": query.encode()}
         runner.run(app(scope | {"headers": headers}, asyncio.Event().wait, send))
 
