@@ -5,12 +5,15 @@ from contextlib import closing
 from decimal import Decimal
 
 import pytest
-from sqlalchemy import event, func, select, update
+from sqlalchemy import Boolean, Enum, Integer, event, func, select, update
 
+from grader.demo.term import populate
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks
+from grader.judge.judge import Judge
 from grader.operation.backup import back_up, restore
 from grader.refusal import Refusal
 from grader.settings import Settings
+from grader.store.columns import ExactDecimal, Instant, StorableText, now
 from grader.store.database import open_database
 from grader.store.models import Base, MarkKind, Role, Run, Submission, SubmittedFile
 from tests.server.classroom import Classroom
@@ -33,6 +36,22 @@ def contents(database):
 def backup_of(database):
     back_up(database, file := io.BytesIO())
     return io.BytesIO(file.getvalue())
+
+
+def some_value(db, column):
+    """For the tables that the demo leaves empty, so that a new one is covered by itself."""
+    for key in column.foreign_keys:
+        return db.scalar(select(func.min(key.column)))
+    if isinstance(column.type, Enum):
+        return column.type.enums[0]
+    samples = {
+        Instant: now(),
+        ExactDecimal: Decimal("0.70"),
+        StorableText: "Žofie",
+        Integer: 1,
+        Boolean: True,
+    }
+    return samples[type(column.type)]
 
 
 @pytest.fixture
@@ -70,6 +89,22 @@ def test_a_course_goes_from_sqlite_to_postgresql_and_back_unchanged(
             restore(moved, backup_of(empty))
         assert contents(moved) == before
         assert Classroom(moved, elsewhere, room.folder).upload(student) == waiting + 1
+
+
+@on_sqlite
+def test_every_table_survives_the_round_trip(database, postgresql, empty):
+    with Judge() as judge, database.writing() as db:
+        populate(db, judge)
+        db.flush()
+        for table in Base.metadata.sorted_tables:
+            if not db.execute(select(table)).first():
+                db.execute(table.insert().values({one.name: some_value(db, one) for one in table.columns}))
+    before = contents(database)
+    assert all(before.values())
+    with closing(open_database(Settings(database_url=postgresql.new_database()))) as moved:
+        restore(moved, backup_of(database))
+        restore(empty, backup_of(moved))
+    assert contents(empty) == before
 
 
 def test_uploads_go_on_during_a_backup_which_holds_none_of_them_in_part(room, empty):

@@ -28,8 +28,8 @@ class Search(Base):
 
     # Set together with its findings.
     notable: Mapped[float | None] = mapped_column(Double)
-    distribution: Mapped[list[int] | None] = mapped_column(JSON)
-    supplied: Mapped[list[str] | None] = mapped_column(JSON)
+    distribution: Mapped[list[int] | None] = mapped_column(JSON(none_as_null=True))
+    supplied: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
     scope: Mapped[str | None]  # what was compared, in words
 
     started_by: Mapped[User] = relationship(lazy="raise_on_sql")

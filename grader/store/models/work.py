@@ -140,7 +140,7 @@ class Run(Base):
     verdict: Mapped[Verdict | None]
     share: Mapped[Fraction | None]
     failures: Mapped[dict[str, str | None] | None] = mapped_column(  # failed check -> its known mistake
-        JSON, deferred=True, deferred_raiseload=True
+        JSON(none_as_null=True), deferred=True, deferred_raiseload=True
     )
     report_json: Mapped[str | None] = mapped_column(deferred=True, deferred_raiseload=True)
 
