@@ -72,9 +72,10 @@ class Judge:
             Program(sandbox, suite, upload) as student,
             Program(sandbox, suite, suite.own_upload) as reference,
         ):
+            prober = Prober(student, reference)
             for finding in findings:
                 mistake = mistakes.get(finding.check)
-                diagnosis = diagnose(suite, finding, None if mistake else Prober(student, reference))
+                diagnosis = diagnose(suite, finding, None if mistake else prober)
                 checks.append(write_result(suite, upload, finding, mistake, diagnosis))
         return Report(
             assignment=suite.assignment.name,

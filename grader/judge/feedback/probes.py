@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from sandbox.facts import Outcome, Returned
 
 Inputs = Mapping[str, Any]
 _MAX_PARTS = 16
+_PATIENCE = 1.0  # seconds, after which no further guess is tried
 _MAX_TEXTS = 1000
 _ALIKE = Likeness(rtol=1e-7, atol=1e-12)
 # With the kinds of number that each is plausible for.
@@ -68,6 +70,7 @@ class Prober:
 
     def __init__(self, student: Program, reference: Program) -> None:
         self._student, self._reference = student, reference
+        self._give_up = time.monotonic() + _PATIENCE
 
     def probe(self, function: str, trials: Sequence[Trial], inputs: Sequence[Inputs]) -> Iterator[str]:
         """What it says holds in the passing trials too. Each trial is a single call."""
@@ -80,13 +83,16 @@ class Prober:
             return
         parts = dict(itertools.islice(_parts(calls[0].inputs).items(), _MAX_PARTS))
         yield from self._as_if(calls, _mix_ups(parts))
-        for paths in _independent(parts):
+        for paths in filter(self._in_time, _independent(parts)):
             if self._ignores(calls, paths):
                 yield f"Your results stay the same when {_listed(paths)} changed, but the right ones do not."
         yield from self._as_if(calls, _misreadings(parts))
 
+    def _in_time(self, guess: object) -> bool:
+        return time.monotonic() < self._give_up
+
     def _as_if(self, calls: list[_Call], guesses: Iterator[tuple[str, _Change]]) -> Iterator[str]:
-        for words, change in guesses if _varied(calls) else ():
+        for words, change in filter(self._in_time, guesses) if _varied(calls) else ():
             if all(_alike(call.given, self._right(call, change)) for call in calls):
                 yield f"Your results are those that would be right if {words}."
 
