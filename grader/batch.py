@@ -15,7 +15,7 @@ from grader.intake.class_zip import as_folder
 from grader.intake.disk import files_at, student_entries
 from grader.judge.judge import Judge
 from grader.judge.report import Report
-from grader.judge.suite import load_suite
+from grader.judge.suite import Suite, load_suite
 from grader.judge.verify import verify
 from grader.refusal import Refusal
 from grader.text import printable
@@ -67,14 +67,20 @@ def _judge() -> Judge:
     return Judge()
 
 
+@functools.cache
+def _prepared(suite: Suite, seed: int) -> Judge:
+    _judge().prepare(suite, seed)
+    return _judge()
+
+
 def _grade(assignment: Assignment, seed: int, entry: Path) -> tuple[Report, str | None]:
     suite = load_suite(assignment)
-    _judge().prepare(suite, seed)
+    judge = _prepared(suite, seed)
     try:
         upload = suite.read(files_at(entry))
     except Refusal as refusal:
         return Report(assignment=assignment.name, passed=False, checks=[]), printable(str(refusal))
-    return _judge().grade(suite, upload, seed).for_student(), None
+    return judge.grade(suite, upload, seed).for_student(), None
 
 
 def _verify(seeds: int, assignment: Assignment) -> tuple[str, list[str]]:

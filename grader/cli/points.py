@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from grader.cli.arguments import AssignmentName, Json
 from grader.refusal import Refusal
 from grader.text import printable
 
@@ -14,7 +15,7 @@ commands = typer.Typer()
 
 @commands.command()
 def points(
-    assignment: Annotated[str, typer.Argument(help="A name such as COURSE/ASSIGNMENT, or a path.")],
+    assignment: AssignmentName,
     at: Annotated[
         str | None,
         typer.Option(
@@ -24,7 +25,7 @@ def points(
         ),
     ] = None,
     group: Annotated[str | None, typer.Option(help="A lab group that has dates of its own.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Say what a passing upload earns at a given time, and why."""
     from grader.course.catalog import find_assignment

@@ -30,7 +30,7 @@ class Program:
         self._lifetime = contextlib.ExitStack()
         self._child: Child | None = None
         self._saw_hidden = False
-        self._defined: dict[str, list[object]] = {}  # by file, in the present child
+        self._defined: dict[str, list[str]] = {}  # by file, in the present child
         self._unloadable: dict[str, Unloadable] = {}
 
     def __enter__(self) -> Self:

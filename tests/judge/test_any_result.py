@@ -107,7 +107,7 @@ SPOILERS = (
 @pytest.mark.filterwarnings("ignore")
 def test_any_value_gets_a_verdict(lab, judge, monkeypatch):
     suite = lab(REFERENCE, CHECKS, MISTAKES).suite
-    upload = suite.read_sources(suite.solution)
+    upload = suite.own_upload
     spoilers = []
 
     def spoil(program, question, outcome):
