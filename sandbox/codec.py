@@ -110,7 +110,8 @@ def encode(value: object, keep: Callable[[Any], Handle] = _not_plain) -> bytes:
 
 def frame_size(start: bytes | bytearray) -> int:
     """The length of the frame whose header is at the start of these bytes."""
-    return HEADER.size + sum(map(int, HEADER.unpack_from(start)))
+    structure, arrays = HEADER.unpack_from(start)
+    return int(HEADER.size + structure + arrays)
 
 
 def decoded_size(frame: bytes | bytearray) -> int:

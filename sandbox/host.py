@@ -7,6 +7,7 @@ import queue
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
@@ -20,6 +21,7 @@ from sandbox.errors import SandboxError
 from sandbox.readable import refuse_overlap
 
 _SPARES = 2  # a failing upload takes a second child
+_BACK_TO_BACK = 0.05  # seconds; if spares are taken this young, a rehearsal would only hold up other work
 _MACHINE_SETTINGS = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
@@ -46,7 +48,7 @@ class Sandbox:
             )
         # Forks and teardowns go through one thread, so that no job waits for them.
         self._backstage = ThreadPoolExecutor(1, thread_name_prefix="sandbox")
-        self._spares: queue.SimpleQueue[Future[Child]] = queue.SimpleQueue()
+        self._spares: queue.SimpleQueue[tuple[float, Future[Child]]] = queue.SimpleQueue()
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +67,7 @@ class Sandbox:
         if "error" in answer:
             raise SandboxError(answer["error"])
         for _ in range(_SPARES):
-            self._spares.put(self._backstage.submit(self._fork))
+            self._order_spare(rehearsing=True)
         return [Path(path) for path in answer["readable"]]
 
     def protect(self, paths: Iterable[Path]) -> None:
@@ -76,7 +78,8 @@ class Sandbox:
     def child(self, files: Mapping[str, bytes], *, memory_mb: int) -> Iterator[Child]:
         """A child that has run nothing yet, with these files in its scratch folder."""
         self.readable  # noqa: B018
-        spare = self._spares.get()
+        ordered, spare = self._spares.get()
+        unhurried = time.monotonic() - ordered > _BACK_TO_BACK
         try:
             child = spare.result()
             try:
@@ -86,7 +89,7 @@ class Sandbox:
                 child.kill()
                 self._backstage.submit(self._retire, child)
         finally:
-            self._spares.put(self._backstage.submit(self._fork))
+            self._order_spare(rehearsing=unhurried)
 
     def close(self) -> None:
         self._backstage.shutdown()
@@ -96,16 +99,20 @@ class Sandbox:
         self._parent.wait()
         while not self._spares.empty():
             with contextlib.suppress(SandboxError):
-                self._spares.get().result().dispose()
+                self._spares.get()[1].result().dispose()
         scratch.remove(self._root)
         os.close(self._lock)
 
-    def _fork(self) -> Child:
+    def _order_spare(self, *, rehearsing: bool) -> None:
+        order = b"fork rehearsing" if rehearsing else b"fork"
+        self._spares.put((time.monotonic(), self._backstage.submit(self._fork, order)))
+
+    def _fork(self, order: bytes) -> Child:
         ours, theirs = socket.socketpair()
         reading, writing = os.pipe()
         try:
             with theirs, open(writing, "wb", buffering=0):  # noqa: PTH123
-                socket.send_fds(self._control, [b"fork"], [theirs.fileno(), writing])
+                socket.send_fds(self._control, [order], [theirs.fileno(), writing])
             return Child(ours, reading, self._exit_status, self._interrupted)
         except (OSError, SandboxError) as error:
             ours.close()

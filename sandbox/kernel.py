@@ -4,10 +4,12 @@ import ctypes
 import os
 import signal
 import struct
+from collections.abc import Callable
 from pathlib import Path
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
+_fork = ctypes.PyDLL(None, use_errno=True).fork  # holds on to the interpreter's lock
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
@@ -36,6 +38,12 @@ def syscall(*args: object) -> int:
 
 def _control(option: int, first: int, second: object = 0) -> None:
     _checked(_prctl(*_words((option, first, second, 0, 0))))
+
+
+def cheapest_fork() -> Callable[[], int]:
+    """Python's own cleans up after other threads, at a hundred page faults even where there are none."""
+    alone = len(list(Path("/proc/self/task").iterdir())) == 1
+    return (lambda: _checked(_fork())) if alone else os.fork
 
 
 def drop_privileges() -> None:

@@ -15,7 +15,7 @@ import sys
 import tempfile
 import traceback
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import numpy as np
 
@@ -45,6 +45,8 @@ class Parent:
         self._files = FileWall(self.readable, root)
         self._filter = build_filter()
         _warm_up(packages)
+        self._output = _output_stream()
+        self._split = kernel.cheapest_fork()
         kernel.drop_privileges()
         for limit, value in _RLIMITS.items():
             resource.setrlimit(limit, (value, value))
@@ -54,8 +56,8 @@ class Parent:
         while True:
             message, descriptors, _, _ = socket.recv_fds(self._control, 64, 2)
             match message.split():
-                case [b"fork"]:
-                    self._fork(*descriptors)
+                case [b"fork", *manner]:
+                    self._fork(*descriptors, rehearsing=bool(manner))
                 case [b"reap" | b"status" as verb, pid]:
                     self._children.remove(int(pid))
                     _, status = os.waitpid(int(pid), 0)
@@ -69,22 +71,19 @@ class Parent:
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
 
-    def _fork(self, channel: int, output: int) -> None:
-        if (pid := os.fork()) == 0:
-            self._be_child(channel, output)
+    def _fork(self, channel: int, output: int, *, rehearsing: bool) -> None:
+        if (pid := self._split()) == 0:
+            self._be_child(channel, output, rehearsing)
         self._children.add(pid)
         os.close(channel)
         os.close(output)
 
-    def _be_child(self, channel_fd: int, output: int) -> NoReturn:
+    def _be_child(self, channel: int, output: int, rehearsing: bool) -> NoReturn:
         try:
             kernel.die_with(self._pid)
-            self._control.close()
             os.dup2(output, 1)
             os.dup2(output, 2)
-            # Anew, because the inherited stream takes itself for seekable, and so cannot be reconfigured.
-            sys.stdout = sys.stderr = os.fdopen(1, "w", errors="backslashreplace", closefd=False)
-            channel = socket.socket(fileno=channel_fd)
+            sys.stdout = sys.stderr = self._output
             # Named after the fork: `stat` works anywhere, so no other child may learn this path.
             folder = f"{self._root}/{os.urandom(16).hex()}"
             os.mkdir(folder, 0o700)  # noqa: PTH102
@@ -92,11 +91,12 @@ class Parent:
             sys.path.append(folder)
             os.environ["HOME"] = tempfile.tempdir = folder
             self._files.enter(folder)
-            os.closerange(3, channel_fd)
-            os.closerange(channel_fd + 1, 2**16)
+            os.closerange(3, channel)
+            os.closerange(channel + 1, 2**16)
             kernel.load_filter(self._filter)
-            channel.sendall(f"{os.getpid()} {folder}".encode())
-            rehearse()
+            os.write(channel, f"{os.getpid()} {folder}".encode())
+            if rehearsing:
+                rehearse()
             Server(folder).serve(channel)
         except BaseException:
             traceback.print_exc(limit=0)
@@ -114,7 +114,8 @@ def _warm_up(packages: tuple[str, ...]) -> None:
     np.linalg.solve(np.eye(200) @ np.eye(200), np.eye(200))
     if linalg := sys.modules.get("scipy.linalg"):
         linalg.lu_factor(np.eye(200))
-    rehearse()
+    for _ in range(20):  # until the interpreter has stopped rewriting the bytecode
+        rehearse()
     DeclaredFinder(packages).install()
     sys.dont_write_bytecode = True
     os.chdir = _stay
@@ -122,6 +123,15 @@ def _warm_up(packages: tuple[str, ...]) -> None:
     gc.collect()
     gc.freeze()  # or a child's first collection would copy every page
     kernel.collapse_into_huge_pages()
+
+
+def _output_stream() -> TextIO:
+    """Made on a pipe, as a child's output is: one that takes itself for seekable cannot be reconfigured."""
+    reading, writing = os.pipe()
+    os.dup2(writing, 1)
+    os.close(reading)
+    os.close(writing)
+    return os.fdopen(1, "w", errors="backslashreplace", closefd=False)
 
 
 def _stay(path: Any) -> None:

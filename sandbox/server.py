@@ -1,7 +1,7 @@
 """Answers requests inside the walls. Untrusted code shares this process, so nothing here is relied on."""
 
 import contextlib
-import socket
+import os
 import sys
 import time
 import traceback
@@ -25,13 +25,14 @@ class Server:
         self._counter: LineCounter | None = None
         self._stdout = sys.stdout
 
-    def serve(self, channel: socket.socket) -> None:
-        incoming = channel.makefile("rb")
+    def serve(self, channel: int) -> None:
+        incoming, outgoing = (os.fdopen(channel, mode, closefd=False) for mode in ("rb", "wb"))
         while header := incoming.read(codec.HEADER.size):
             reply = self.answer(header + incoming.read(codec.frame_size(header) - len(header)))
             with contextlib.suppress(OSError, ValueError):  # the upload may have closed it
                 self._stdout.flush()
-            channel.sendall(reply)
+            outgoing.write(reply)
+            outgoing.flush()
 
     def answer(self, request: bytes) -> bytes:
         try:

@@ -10,7 +10,7 @@ import tempfile
 from sandbox.errors import SandboxError
 
 _ALLOWED = """
-    read write writev pread64 recvfrom sendto close lseek getdents64 getcwd
+    read write writev pread64 close lseek getdents64 getcwd
     fstat newfstatat stat lstat statx unlink unlinkat rmdir
     munmap mremap mprotect brk futex sched_yield
     exit exit_group rt_sigaction rt_sigprocmask rt_sigreturn restart_syscall

@@ -99,6 +99,8 @@ def mismatches(actual: Array, expected: Array, likeness: Likeness) -> Array:
     with np.errstate(all="ignore"):
         # Phrased as "is close" so that a NaN never is. NaN and infinity then equal only themselves.
         close = np.isfinite(wide) & (np.abs(actual - wide) <= likeness.atol + likeness.rtol * np.abs(wide))
+    if close.all():
+        return np.asarray(~close)
     return np.asarray(unequal & ~close & ~(np.isnan(actual) & np.isnan(wide)))
 
 

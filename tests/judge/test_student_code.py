@@ -180,11 +180,11 @@ def test_random_code_gets_the_same_report_every_time(doubling):
 
 def test_replies_forged_in_advance_earn_nothing(doubling):
     source = """
-        import gc, socket, sys
+        import os, stat, sys
         server = sys._getframe(1).f_globals
-        channel = next(item for item in gc.get_objects() if isinstance(item, socket.socket))
+        channel = next(n for n in range(64) if os.path.exists(n) and stat.S_ISSOCK(os.stat(n).st_mode))
         for value in [["double", "negate"], *[True] * 20]:
-            channel.sendall(server["codec"].encode(("returned", value)))
+            os.write(channel, server["codec"].encode(("returned", value)))
         def double(x): pass
     """
     assert {check.verdict for check in doubling().report(source).checks} == {Verdict.WRONG_ANSWER}

@@ -11,7 +11,7 @@ from sandbox.facts import Budget, Cause, Limits, Returned
 
 BRIEF = Limits(cpu_seconds=0.2, wall_seconds=60)
 ROOMY = Limits(cpu_seconds=30, wall_seconds=60, memory_mb=128, output_mb=1)
-CHANNEL = "next(o for o in __import__('gc').get_objects() if isinstance(o, socket.socket))"
+CHANNEL = "next(fd for fd in range(3, 64) if os.path.exists(fd))"
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,8 @@ CHANNEL = "next(o for o in __import__('gc').get_objects() if isinstance(o, socke
         ("ctypes.string_at(0)", ROOMY, Cause.CRASH),
         ("os.abort()", ROOMY, Cause.CRASH),
         ("os._exit(0)", ROOMY, Cause.CRASH),
-        (f"{CHANNEL}.sendall(bytes([3, 0, 0, 0, 0, 0, 0, 0]) + b'bad')", ROOMY, Cause.CRASH),
-        (f"{CHANNEL}.sendall(bytes([255]) * 8)", ROOMY, Cause.RESULT),
+        (f"os.write({CHANNEL}, bytes([3, 0, 0, 0, 0, 0, 0, 0]) + b'bad')", ROOMY, Cause.CRASH),
+        (f"os.write({CHANNEL}, bytes([255]) * 8)", ROOMY, Cause.RESULT),
     ],
 )
 def test_a_program_is_stopped_and_the_next_one_runs(run, code, limits, cause):
