@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from grader.accounts.people import lock_enrolments
@@ -14,10 +14,32 @@ from grader.jobs import queue
 from grader.judge.report import Report
 from grader.notices.scores import is_own_upload
 from grader.scores import rescore
-from grader.store.models import Enrolment, Submission, SubmittedFile, Term
+from grader.store.models import CurrentChecks, Enrolment, Submission, SubmittedFile, Term
 from grader.terms import current_fingerprints
 
 OTHER_CHECKS = "Waiting for a worker that has the same checks and package versions as the server."
+
+_place = (
+    select(Submission.assignment, Term, CurrentChecks.fingerprint)
+    .join(Submission.enrolment)
+    .join(Enrolment.term)
+    .outerjoin(
+        CurrentChecks,
+        (CurrentChecks.term_id == Term.id) & (CurrentChecks.assignment == Submission.assignment),
+    )
+    .where(Submission.id == bindparam("submission"))
+)
+_small = (
+    select(SubmittedFile.submission_id)
+    .where(SubmittedFile.submission_id.in_(bindparam("submissions", expanding=True)))
+    .group_by(SubmittedFile.submission_id)
+    .having(func.sum(func.length(SubmittedFile.data)) <= MB)
+)
+_small_files = (
+    select(SubmittedFile.submission_id, SubmittedFile.name, SubmittedFile.data)
+    .where(SubmittedFile.submission_id.in_(_small))
+    .order_by(SubmittedFile.submission_id, SubmittedFile.position)
+)
 
 
 @dataclass
@@ -35,26 +57,12 @@ class Batch:
 
 
 def load_batch(db: Session, claims: Sequence[queue.Claim]) -> Batch:
-    slug, term = db.execute(
-        select(Submission.assignment, Term)
-        .join(Submission.enrolment)
-        .join(Enrolment.term)
-        .where(Submission.id == claims[0].submission_id)
-    ).one()
-    small = (
-        select(SubmittedFile.submission_id)
-        .where(SubmittedFile.submission_id.in_([held.submission_id for held in claims]))
-        .group_by(SubmittedFile.submission_id)
-        .having(func.sum(func.length(SubmittedFile.data)) <= MB)
-    )
+    submissions = [held.submission_id for held in claims]
+    slug, term, fingerprint = db.execute(_place, {"submission": submissions[0]}).one()
     files = defaultdict(list)
-    for submission_id, name, data in db.execute(
-        select(SubmittedFile.submission_id, SubmittedFile.name, SubmittedFile.data)
-        .where(SubmittedFile.submission_id.in_(small))
-        .order_by(SubmittedFile.submission_id, SubmittedFile.position)
-    ):
+    for submission_id, name, data in db.execute(_small_files, {"submissions": submissions}):
         files[submission_id].append(File(name, data))
-    return Batch(claims, term, slug, current_fingerprints(db, term.id).get(slug), files)
+    return Batch(claims, term, slug, fingerprint, files)
 
 
 def record_batch(db: Session, batch: Batch) -> None:

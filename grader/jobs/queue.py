@@ -56,6 +56,22 @@ _outranks = {
 }
 _any_due = select(Run.id).where(_due, ~_behind_own_upload).limit(1)
 
+_take = (
+    update(Run)
+    .where(Run.id.in_(bindparam("runs", expanding=True)))
+    .values(state=RunState.RUNNING, attempts=Run.attempts + 1)
+)
+_finish = (
+    update(Run)
+    .where(Run.id == bindparam("run"), Run.lease == bindparam("held"))
+    .values(lease=None, trouble=None)
+)
+_send_to_back = (
+    update(Run)
+    .where(_unfinished, Run.enrolment_id == bindparam("person"), Run.priority == LIVE, Run.turn_at < _moment)
+    .values(turn_at=_moment)
+)
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -107,25 +123,17 @@ def renew(db: Session, *claims: Claim) -> None:
 
 def finish(db: Session, held: Claim, report: Report, fingerprint: str) -> bool:
     """False, with nothing recorded, if the lease has passed to another worker."""
-    if not _change(db, _still(held), **outcome(report, fingerprint), lease=None, trouble=None):
+    if not db.connection().execute(_finish, _ending(held, report, fingerprint)).rowcount:
         return False
     if held.priority == LIVE:
-        _send_to_back(db, held.enrolment_id)
+        db.connection().execute(_send_to_back, {"person": held.enrolment_id, "moment": now()})
     return True
 
 
 def finish_regraded(db: Session, reports: Mapping[Claim, Report], fingerprint: str) -> None:
     """`finish` for many runs of a regrade at once."""
     if reports:
-        db.connection().execute(
-            update(Run)
-            .where(Run.id == bindparam("run"), Run.lease == bindparam("held"))
-            .values(lease=None, trouble=None),
-            [
-                {"run": held.run_id, "held": held.lease, **outcome(report, fingerprint)}
-                for held, report in reports.items()
-            ],
-        )
+        db.connection().execute(_finish, [_ending(*pair, fingerprint) for pair in reports.items()])
 
 
 def outcome(report: Report, fingerprint: str) -> dict[str, Any]:
@@ -188,16 +196,12 @@ def _just_now(held: Claim | None) -> dict[str, Any]:
 
 
 def _lease(db: Session, claims: Sequence[Claim], worker: str) -> None:
-    _change(
-        db,
-        Run.id.in_([held.run_id for held in claims]),
-        state=RunState.RUNNING,
-        attempts=Run.attempts + 1,
-        lease=claims[0].lease,
-        lease_until=now() + LEASE,
-        worker=worker,
-        started_at=now(),
-    )
+    lease = {"lease": claims[0].lease, "lease_until": now() + LEASE, "worker": worker, "started_at": now()}
+    db.connection().execute(_take, {"runs": [held.run_id for held in claims], **lease})
+
+
+def _ending(held: Claim, report: Report, fingerprint: str) -> dict[str, Any]:
+    return {"run": held.run_id, "held": held.lease, **outcome(report, fingerprint)}
 
 
 def _retry_or_give_up(db: Session, which: ColumnElement[bool], why: str) -> None:
@@ -206,14 +210,9 @@ def _retry_or_give_up(db: Session, which: ColumnElement[bool], why: str) -> None
     _change(db, which, state=RunState.QUEUED, lease=None, trouble=why, turn_at=now() + PAUSE)
 
 
-def _send_to_back(db: Session, enrolment_id: int) -> None:
-    waiting = _unfinished & (Run.enrolment_id == enrolment_id) & (Run.priority == LIVE)
-    _change(db, waiting & (Run.turn_at < now()), turn_at=now())
-
-
 def _still(*claims: Claim) -> ColumnElement[bool]:
     return Run.id.in_([held.run_id for held in claims]) & Run.lease.in_({held.lease for held in claims})
 
 
-def _change(db: Session, which: ColumnElement[bool], **values: Any) -> int:
-    return db.connection().execute(update(Run).where(which).values(values)).rowcount
+def _change(db: Session, which: ColumnElement[bool], **values: Any) -> None:
+    db.connection().execute(update(Run).where(which).values(values))
