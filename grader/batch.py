@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import multiprocessing
 import os
 import sys
@@ -23,6 +24,8 @@ from sandbox import kernel
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_TURNS = 32  # for each process: enough to even out slow uploads, few enough to cost nothing
 
 
 def grade_folder(
@@ -51,7 +54,7 @@ def _in_parallel(work: Callable[[Item], Result], items: Sequence[Item], jobs: in
     count = max(1, min(jobs or len(os.sched_getaffinity(0)), len(items)))
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_process, (os.getpid(),))
     try:
-        yield from pool.map(work, items)
+        yield from pool.map(work, items, chunksize=1 + len(items) // (_TURNS * count))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -59,6 +62,7 @@ def _in_parallel(work: Callable[[Item], Result], items: Sequence[Item], jobs: in
 def _start_process(parent: int) -> None:
     kernel.die_with(parent)
     sys.stdout = sys.stderr
+    gc.freeze()
 
 
 @functools.cache
@@ -68,19 +72,18 @@ def _judge() -> Judge:
 
 
 @functools.cache
-def _prepared(suite: Suite, seed: int) -> Judge:
-    _judge().prepare(suite, seed)
-    return _judge()
+def _prepared(assignment: Assignment, seed: int) -> Suite:
+    _judge().prepare(suite := load_suite(assignment), seed)
+    return suite
 
 
 def _grade(assignment: Assignment, seed: int, entry: Path) -> tuple[Report, str | None]:
-    suite = load_suite(assignment)
-    judge = _prepared(suite, seed)
+    suite = _prepared(assignment, seed)
     try:
         upload = suite.read(files_at(entry))
     except Refusal as refusal:
         return Report(assignment=assignment.name, passed=False, checks=[]), printable(str(refusal))
-    return judge.grade(suite, upload, seed).for_student(), None
+    return _judge().grade(suite, upload, seed).for_student(), None
 
 
 def _verify(seeds: int, assignment: Assignment) -> tuple[str, list[str]]:

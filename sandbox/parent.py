@@ -106,6 +106,7 @@ class Parent:
 
 
 def _warm_up(packages: tuple[str, ...]) -> None:
+    gc.disable()  # imports leave little garbage, and looking for it takes a sixth of their time
     preload(packages)
     if "matplotlib" in sys.modules:
         make_headless()
@@ -120,8 +121,8 @@ def _warm_up(packages: tuple[str, ...]) -> None:
     sys.dont_write_bytecode = True
     os.chdir = _stay
     sys.stdout.flush()
-    gc.collect()
     gc.freeze()  # or a child's first collection would copy every page
+    gc.enable()
     kernel.collapse_into_huge_pages()
 
 
