@@ -44,7 +44,7 @@ def write_cases(folder):
     return folder / "cases.pickle"
 
 
-def pytest_ms(source=SOURCE):
+def pytest_ms(source=SOURCE, repeats=9):
     """In a fresh bubblewrap sandbox, with no plugins, and warm bytecode and font caches."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -53,18 +53,8 @@ def pytest_ms(source=SOURCE):
         readable = ["/usr", "/lib", "/lib64", "/bin", "/etc/ld.so.cache", sys.base_prefix, sys.prefix]
         command = ["bwrap", "--unshare-all", "--die-with-parent", "--dev", "/dev", "--proc", "/proc"]
         command += [word for path in readable for word in ("--ro-bind-try", path, path)]
-        command += [
-            "--bind",
-            name,
-            name,
-            "--chdir",
-            name,
-            sys.executable,
-            "-m",
-            "pytest",
-            "-qp",
-            "no:cacheprovider",
-        ]
+        command += ["--bind", name, name, "--chdir", name]
+        command += [sys.executable, "-m", "pytest", "-qp", "no:cacheprovider"]
         environment = {
             key: value for key, value in os.environ.items() if key.startswith(("OPENBLAS", "PATH"))
         }
@@ -74,4 +64,4 @@ def pytest_ms(source=SOURCE):
             (folder / "calls.py").write_text(source)
             assert b"30 passed" in subprocess.run(command, env=environment, capture_output=True).stdout
 
-        return median_ms(run, 9)
+        return median_ms(run, repeats, pause=0)

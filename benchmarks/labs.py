@@ -23,16 +23,10 @@ def main():
         sandbox = judge.sandbox(suite.assignment)
         with sandbox.child({}, memory_mb=64) as child:
             parent = Path(f"/proc/{child.pid}/stat").read_text().rpartition(") ")[2].split()[1]
-            sizes = (
-                _megabytes("self", "Rss"),
-                _megabytes(parent, "Rss"),
-                _megabytes(child.pid, "Private_Dirty"),
+            print(
+                f"\nMemory after all that: the judge {_megabytes('self', 'Rss')} MB, its warm parent "
+                f"{_megabytes(parent, 'Rss')} MB, a child {_megabytes(child.pid, 'Private_Dirty')} MB more."
             )
-        print(
-            "\nMemory after all that: the judge {} MB, its warm parent {} MB, a child {} MB more.".format(
-                *sizes
-            )
-        )
 
 
 def _megabytes(pid, kind):

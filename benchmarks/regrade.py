@@ -4,7 +4,8 @@ import os
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import func, insert, select
@@ -21,35 +22,44 @@ from grader.store.columns import now
 from grader.store.database import open_database
 from grader.store.models import Run, RunState, StoredScore, Submission, SubmittedFile
 from grader.terms import open_term
+from tests.server.installation import STACKS
 from tests.server.services import PostgreSQL, Redis, eventually
 from tests.server.stack import GRADER, grader, stop
 
 SUBMISSIONS, STUDENTS = 2000, 400
-PEER_CORES = 2
+CORES = sorted(os.sched_getaffinity(0))[:2]
 
 
 def main():
-    peer = SUBMISSIONS * pytest_ms() / 1000 / PEER_CORES
-    print(f"At its best, pytest needs {peer:.0f} s: its median, shared perfectly by {PEER_CORES} cores.\n")
-    header("Stack", "Workers", "Time", "Each", "Against pytest", "Against 1 worker")
-    with ExitStack() as servers:
-        postgresql, redis = PostgreSQL(), Redis()
-        servers.callback(postgresql.remove)
-        servers.callback(redis.stop)
-        for name in ("SQLite, own pool", "PostgreSQL, Celery"):
-            seconds = {}
-            for workers in (1, 2):
-                celery = "Celery" in name
-                urls = (postgresql.new_database(), redis.url) if celery else (None, None)
-                seconds[workers] = took = regrade_seconds(workers, *urls)
-                ratios = f"{peer / took:.0f}x", f"{seconds[1] / took:.2f}x"
-                row(name, workers, f"{took:.1f} s", f"{1000 * took / SUBMISSIONS:.1f} ms", *ratios)
+    with on_cores(2), ThreadPoolExecutor(2) as both:
+        peer = SUBMISSIONS / sum(1000 / ms for ms in both.map(pytest_ms, [SOURCE] * 2, [30] * 2))
+    print(f"Pytest, running on both cores at once, needs {peer:.0f} s.\n")
+    header("Stack", "2 workers", "Against pytest", "1 worker", "1 worker on 1 core")
+    for kind, name in STACKS.items():
+        two, *others = (regrade_seconds(kind, *size) for size in ((2, 2), (1, 2), (1, 1)))
+        row(name, f"{two:.1f} s", f"{peer / two:.1f}x", *(f"{s:.1f} s ({s / two:.2f}x)" for s in others))
 
 
-def regrade_seconds(workers, database_url, broker_url):
+@contextmanager
+def on_cores(count):
+    """Whatever is started meanwhile stays on them."""
+    every = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, CORES[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, every)
+
+
+def regrade_seconds(kind, workers, cores):
     """Celery's workers are running already, as they are at a site; the pool starts with the command."""
-    with ExitStack() as cleanup:
+    with on_cores(cores), ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        database_url = broker_url = None
+        if kind == "postgresql":
+            cleanup.callback((postgresql := PostgreSQL()).remove)
+            cleanup.callback((redis := Redis()).stop)
+            database_url, broker_url = postgresql.new_database(), redis.url
         settings = Settings(
             data_dir=folder, database_url=database_url, broker_url=broker_url, workers=workers
         )
@@ -57,12 +67,11 @@ def regrade_seconds(workers, database_url, broker_url):
         with database.writing() as db:
             fill(db)
         if broker_url:
-            (redis := broker.connect(broker_url)).flushall()
             environment = os.environ | settings.environment()
             cleanup.callback(
                 stop, subprocess.Popen([*GRADER, "worker"], env=environment, stdout=subprocess.DEVNULL)
             )
-            eventually(lambda: redis.exists(broker.WORKER_ALIVE))
+            eventually(lambda: broker.connect(broker_url).exists(broker.WORKER_ALIVE))
             time.sleep(2)
         start = time.perf_counter()
         done = grader(settings, "regrade", "bench", "--yes")
