@@ -1,11 +1,10 @@
 """A backup is a gzipped SQLite database, whichever kind it was taken from.
 
-So one routine copies both ways, and the migrations bring an old backup up to date like any database.
+So the migrations bring an old backup up to date like any database. SQLite copies its own kind by itself;
+to and from PostgreSQL, one routine carries the rows.
 """
 
-import gzip
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 import sqlalchemy as sql
+from isal import igzip, isal_zlib
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
@@ -21,22 +21,19 @@ from grader.settings import Settings
 from grader.store.database import Database
 from grader.store.models import Base
 
-ROWS_AT_ONCE, FILES_AT_ONCE = 500, 8
+ROWS_AT_ONCE, FILES_AT_ONCE, BYTES_AT_ONCE = 500, 8, 2**20
 NOT_A_BACKUP = "This is not a whole backup made by `grader backup`, so nothing was restored."
 
 
 def back_up(database: Database, target: IO[bytes]) -> int:
     """Writes the database as it is at one instant, and holds up nobody. Returns the number of rows."""
     with _working_copy() as (copy, file):
-        copy.migrate()
-        with database.engine.connect() as source, copy.writing() as db:
-            if not database.is_sqlite:  # where every transaction reads from one snapshot anyway
-                source.execution_options(isolation_level="REPEATABLE READ")
-            if not (rows := _copy(source, db.connection())):
-                raise Refusal(f"{database.url} is empty. Check GRADER_DATA_DIR or GRADER_DATABASE_URL.")
+        (_take_sqlite if database.is_sqlite else _take_postgresql)(database, copy)
+        if not (rows := _count(copy)):
+            raise Refusal(f"{database.url} is empty. Check GRADER_DATA_DIR or GRADER_DATABASE_URL.")
         copy.close()  # which moves the write-ahead log into the file
-        with file.open("rb") as plain, gzip.GzipFile("", "wb", 3, target) as packed:
-            shutil.copyfileobj(plain, packed)
+        with file.open("rb") as plain, igzip.IGzipFile("", "wb", 2, target) as packed:  # type: ignore[no-untyped-call]
+            shutil.copyfileobj(plain, packed, BYTES_AT_ONCE)
     return rows
 
 
@@ -44,20 +41,63 @@ def restore(database: Database, source: IO[bytes]) -> int:
     """Into an empty database, all or nothing. Returns the number of rows."""
     with _working_copy() as (copy, file):
         try:
-            with gzip.open(source) as packed, file.open("wb") as plain:
-                shutil.copyfileobj(packed, plain)
+            with igzip.open(source) as packed, file.open("wb") as plain:  # type: ignore[no-untyped-call]
+                shutil.copyfileobj(packed, plain, BYTES_AT_ONCE)
             if not sql.inspect(copy.engine).has_table("alembic_version"):
                 raise Refusal(NOT_A_BACKUP)
-        except (gzip.BadGzipFile, EOFError, zlib.error, DBAPIError):
+        except (igzip.BadGzipFile, EOFError, isal_zlib.error, DBAPIError):  # type: ignore[misc]
             raise Refusal(NOT_A_BACKUP) from None
         copy.migrate()
-        with copy.engine.connect() as backup, database.writing() as db:
+        with database.writing() as db:
             target = db.connection()
             _require_empty(database, target)
-            rows = _copy(backup, target)
-            if not database.is_sqlite:
-                _continue_numbering(target)
-    return rows
+            if database.is_sqlite:
+                _fill_sqlite(file, target)
+            else:
+                _fill_postgresql(copy, target)
+        database.close()  # or a pooled connection would keep the working copy attached
+        return _count(copy)
+
+
+def _take_sqlite(database: Database, copy: Database) -> None:
+    """Unlike a copy of the pages, a vacuum leaves out what was erased."""
+    with database.engine.connect() as source:
+        source.exec_driver_sql("COMMIT")  # it is a transaction of its own
+        source.exec_driver_sql("VACUUM INTO ?", (copy.url.database,))
+    with copy.writing() as db:
+        for table in set(Base.metadata.sorted_tables).difference(_tables()):
+            db.execute(table.delete())
+
+
+def _take_postgresql(database: Database, copy: Database) -> None:
+    copy.migrate()
+    with database.engine.connect() as source, copy.writing() as db:
+        _copy(source.execution_options(isolation_level="REPEATABLE READ"), db.connection())
+
+
+def _fill_sqlite(file: Path, target: Connection) -> None:
+    target.exec_driver_sql("ATTACH ? AS backup", (str(file),))
+    target.exec_driver_sql("PRAGMA defer_foreign_keys=ON")
+    for table in _tables():
+        names = table.columns.keys()
+        saved = sql.table(table.name, *map(sql.column, names), schema="backup")
+        target.execute(table.insert().from_select(names, saved.select()))
+
+
+def _fill_postgresql(copy: Database, target: Connection) -> None:
+    with copy.engine.connect() as backup:
+        _copy(backup, target)
+    for table in _tables():
+        if (column := table.autoincrement_column) is not None:
+            sequence = sql.func.pg_get_serial_sequence(table.name, column.name)
+            target.execute(sql.select(sql.func.setval(sequence, sql.func.max(column))))
+
+
+def _count(database: Database) -> int:
+    with database.reading() as db:
+        return sum(
+            db.execute(sql.select(sql.func.count()).select_from(one)).scalar_one() for one in _tables()
+        )
 
 
 @contextmanager
@@ -86,9 +126,9 @@ def _require_empty(database: Database, target: Connection) -> None:
             )
 
 
-def _copy(source: Connection, target: Connection) -> int:
+def _copy(source: Connection, target: Connection) -> None:
     """A reference to a row that may come later, as within one table, is filled in at the end."""
-    tables, count = _tables(), 0
+    tables = _tables()
     forward = [
         key.parent
         for position, table in enumerate(tables)
@@ -101,13 +141,11 @@ def _copy(source: Connection, target: Connection) -> int:
         streaming = {"yield_per": FILES_AT_ONCE if has_files else ROWS_AT_ONCE}
         for rows in source.execute(table.select(), execution_options=streaming).mappings().partitions():
             target.execute(_verbatim(table).insert(), [{**row, **blank} for row in rows])
-            count += len(rows)
     for column in forward:
         keys, copied = list(column.table.primary_key), _verbatim(column.table)
         for value, *identity in source.execute(sql.select(column, *keys).where(column.is_not(None))):
             same_row = [copied.c[key.name] == part for key, part in zip(keys, identity, strict=True)]
             target.execute(copied.update().where(*same_row).values({column.name: value}))
-    return count
 
 
 def _verbatim(table: Table) -> sql.TableClause:
@@ -117,10 +155,3 @@ def _verbatim(table: Table) -> sql.TableClause:
         for one in table.columns
     ]
     return sql.table(table.name, *columns)
-
-
-def _continue_numbering(target: Connection) -> None:
-    for table in _tables():
-        if (column := table.autoincrement_column) is not None:
-            sequence = sql.func.pg_get_serial_sequence(table.name, column.name)
-            target.execute(sql.select(sql.func.setval(sequence, sql.func.max(column))))

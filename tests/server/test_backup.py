@@ -5,7 +5,7 @@ from contextlib import closing
 from decimal import Decimal
 
 import pytest
-from sqlalchemy import Boolean, Enum, Integer, event, func, select, update
+from sqlalchemy import Boolean, Enum, Integer, delete, event, func, select, update
 
 from grader.demo.term import populate
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks
@@ -112,11 +112,17 @@ def test_uploads_go_on_during_a_backup_which_holds_none_of_them_in_part(room, em
     room.upload(student)
     before, during = contents(room.database), []
 
-    @event.listens_for(room.database.engine, "before_cursor_execute")
-    def upload_between_tables(connection, cursor, statement, *_):
-        if "FROM submitted_files" in statement and not during:
+    def upload_once():
+        if not during:
             during.append(None)
             room.upload(student)
+
+    @event.listens_for(room.database.engine, "before_cursor_execute")
+    def upload_midway(connection, cursor, statement, *_):
+        if statement.startswith("VACUUM"):
+            cursor.connection.set_progress_handler(upload_once, 20)
+        elif "FROM submitted_files" in statement:
+            upload_once()
 
     restore(empty, backup_of(room.database))
     assert contents(empty) == before
@@ -132,6 +138,14 @@ def test_anything_but_a_whole_backup_is_refused_and_restores_nothing(room, empty
         with pytest.raises(Refusal, match="not a whole backup"):
             restore(empty, io.BytesIO(data))
     assert not any(contents(empty).values())
+
+
+def test_a_backup_holds_nothing_that_was_deleted(room):
+    room.upload(room.person(), room.solution_with("# Erased on request\n" * 1000))
+    assert b"Erased on request" in gzip.decompress(backup_of(room.database).getvalue())
+    with room.database.writing() as db:
+        db.execute(delete(SubmittedFile))
+    assert b"Erased on request" not in gzip.decompress(backup_of(room.database).getvalue())
 
 
 def test_a_backup_of_the_wrong_and_so_empty_database_leaves_no_file(tmp_path):
