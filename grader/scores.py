@@ -1,21 +1,39 @@
 """Keeps the stored scores equal to what the rules make of the stored facts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from itertools import chain
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, insert, select
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Row,
+    Select,
+    SQLColumnExpression,
+    Text,
+    bindparam,
+    delete,
+    insert,
+    select,
+    type_coerce,
+)
+from sqlalchemy.orm import Session
 
 from grader.accounts.people import lock_enrolments
 from grader.course.rules import Rules
+from grader.judge.report import Verdict
 from grader.notices.inbox import News, tell
 from grader.notices.scores import Worth, removal_news, score_news
 from grader.scoring.exam import ExamAttempt, first_exam_day
 from grader.scoring.marks import NO_MARKS, Bonus, Marks, Override
 from grader.scoring.schedule import Grace, schedule
-from grader.scoring.score import Attempt, Score, score
+from grader.scoring.score import Attempt, Score, Status, score
 from grader.store.models import (
     Enrolment,
     Mark,
@@ -30,9 +48,54 @@ from grader.store.models import (
 )
 
 Cell = tuple[int, str]  # an enrolment's id and an assignment's slug
+_Query = Select[*tuple[Any, ...]]
+_Row = Row[*tuple[Any, ...]]
+
+_ATTEMPTS = (
+    select(Submission.enrolment_id, Submission.assignment, Submission.uploaded_at)
+    .add_columns(
+        Run.verdict == Verdict.PASSED, type_coerce(Run.share, Text), Submission.lab_group, Submission.id
+    )
+    .join(Submission.run)
+    .where(Run.state == RunState.DONE)
+)
+_MARKS = select(
+    Mark.enrolment_id, Mark.item, Mark.kind, Mark.part, Mark.points, Mark.passed, Mark.shown_on, Mark.until
+).where(Mark.kind != MarkKind.TEST)
+_GRACES = select(
+    StoredGrace.enrolment_id,
+    StoredGrace.assignment,
+    StoredGrace.until,
+    StoredGrace.stands_for,
+    StoredGrace.lab_group,
+)
+_GROUPS = select(Enrolment.id, Enrolment.lab_group)
+_SCORES = select(
+    StoredScore.enrolment_id,
+    StoredScore.assignment,
+    type_coerce(StoredScore.points, Text),
+    type_coerce(StoredScore.bonus, Text),
+    StoredScore.passed,
+    type_coerce(StoredScore.status, Text),
+    StoredScore.submission_id,
+)
 
 
-@dataclass
+class Scored(NamedTuple):
+    """A stored score, without its explanation."""
+
+    points: Decimal
+    bonus: Decimal
+    passed: bool
+    status: Status
+    submission_id: int | None
+
+    @property
+    def total(self) -> Decimal:
+        return self.points + self.bonus
+
+
+@dataclass(slots=True)
 class Facts:
     """All that one score depends on, but the rules. To preview a change, score an altered copy."""
 
@@ -63,73 +126,90 @@ def rescore(
     slugs: Collection[str] | None = None,
     *,
     own_upload: bool = False,
-) -> None:
+) -> dict[Cell, Score]:
     """Call it in the transaction that changes a run, a mark, a grace, a group or the rules. None is all.
 
     Each student whose points or pass it changes is told, unless their own upload is the cause.
     """
     lock_enrolments(db, term_id, people)
     term = db.get_one(Term, term_id, populate_existing=True)
-    rules, cells = term.rules, load_facts(db, term_id, people, slugs)
-    rows, worths = [], {}
-    for (enrolment_id, slug), facts in cells.items():
-        if slug in rules.assignments:
-            result = facts.score(rules, slug)
-            worths[enrolment_id, slug] = Worth(result.points, result.bonus, result.passed)
-            rows.append(
-                {
-                    "enrolment_id": enrolment_id,
-                    "assignment": slug,
-                    "points": result.points,
-                    "bonus": result.bonus,
-                    "passed": result.passed,
-                    "status": result.status,
-                    "submission_id": result.attempt.id if result.attempt else None,
-                    "explanation": result.explanation,
-                }
-            )
-    stale = within(StoredScore.enrolment_id, StoredScore.assignment, term_id, people, slugs)
+    cells = load_facts(db, term_id, people, slugs)
+    scores = score_all(term.rules, cells)
     if not own_upload:
-        tell(db, term, list(_news(db, rules, cells, _stored_worths(db, stale), worths)))
-    db.execute(delete(StoredScore).where(stale), execution_options={"synchronize_session": False})
+        tell(db, term, list(_news(db, term.rules, cells, load_scores(db, term_id, people, slugs), scores)))
+    stale = within(StoredScore.enrolment_id, StoredScore.assignment, term_id, people, slugs)
+    db.connection().execute(delete(StoredScore).where(stale))
+    rows = [
+        {
+            "enrolment_id": person,
+            "assignment": slug,
+            "points": one.points,
+            "bonus": one.bonus,
+            "passed": one.passed,
+            "status": one.status,
+            "submission_id": one.attempt.id if one.attempt else None,
+            "explanation": one.explanation,
+        }
+        for (person, slug), one in scores.items()
+    ]
     if rows:
         db.connection().execute(insert(StoredScore), rows)
+    return scores
+
+
+def score_all(rules: Rules, cells: Mapping[Cell, Facts]) -> dict[Cell, Score]:
+    """Of the cells whose assignment is in the course."""
+    return {
+        cell: facts.score(rules, cell[1]) for cell, facts in cells.items() if cell[1] in rules.assignments
+    }
+
+
+def load_scores(
+    db: Session, term_id: int, people: Collection[int] | None = None, slugs: Collection[str] | None = None
+) -> dict[int, dict[str, Scored]]:
+    """By enrolment and assignment. A class has few distinct scores, so each is converted once."""
+
+    @cache
+    def values(points: str, bonus: str, passed: bool, status: str) -> tuple[Decimal, Decimal, bool, Status]:
+        return Decimal(points), Decimal(bonus), passed, Status(status)
+
+    scores: dict[int, dict[str, Scored]] = defaultdict(dict)
+    for person, slug, points, bonus, passed, status, upload in read_within(
+        db, _SCORES, term_id, people, slugs
+    ):
+        scores[person][slug] = Scored(*values(points, bonus, passed, status), upload)
+    return scores
 
 
 def load_facts(
     db: Session, term_id: int, people: Collection[int] | None = None, slugs: Collection[str] | None = None
 ) -> dict[Cell, Facts]:
     """Of the cells that have any, in at most five queries however many there are."""
-    scope = term_id, people, slugs
+    scope, fraction = (term_id, people, slugs), cache(Fraction)
     cells: dict[Cell, Facts] = defaultdict(Facts)
-    attempts = (
-        select(Submission.enrolment_id, Submission.assignment, Submission.id, Submission.uploaded_at)
-        .add_columns(Submission.lab_group, Run.verdict, Run.share)
-        .join(Submission.run)
-        .where(Run.state == RunState.DONE, within(Submission.enrolment_id, Submission.assignment, *scope))
-    )
-    for person, slug, submission_id, at, group, verdict, share in db.execute(attempts):
-        cells[person, slug].attempts.append(Attempt(at, verdict == "passed", share, group, submission_id))
-    for mark in db.scalars(select(Mark).where(within(Mark.enrolment_id, Mark.item, *scope))):
+    for person, slug, at, passed, share, group, submission_id in read_within(db, _ATTEMPTS, *scope):
+        cells[person, slug].attempts.append(Attempt(at, passed, fraction(share), group, submission_id))
+    for mark in read_within(db, _MARKS, *scope):
         _add_mark(cells[mark.enrolment_id, mark.item], mark)
     for cell, graces in load_graces(db, *scope).items():
         cells[cell].graces = graces
-    groups = select(Enrolment.id, Enrolment.lab_group).where(among(Enrolment.id, term_id, people))
-    group_of = dict(db.execute(groups).all())
+    group_of = load_groups(db, term_id, people)
     exams = load_exams(db, term_id, people) if any(one.marks.bonus for one in cells.values()) else {}
     for (person, _), facts in cells.items():
         facts.group, facts.exams = group_of[person], exams.get(person, [])
     return dict(cells)
 
 
+def load_groups(db: Session, term_id: int, people: Collection[int] | None = None) -> dict[int, str | None]:
+    return dict(read_within(db, _GROUPS, term_id, people))
+
+
 def load_graces(
     db: Session, term_id: int, people: Collection[int] | None, slugs: Collection[str] | None = None
 ) -> dict[Cell, list[Grace]]:
     graces: dict[Cell, list[Grace]] = {}
-    wanted = within(StoredGrace.enrolment_id, StoredGrace.assignment, term_id, people, slugs)
-    for row in db.scalars(select(StoredGrace).where(wanted)):
-        grace = Grace(row.until, row.stands_for, row.lab_group)
-        graces.setdefault((row.enrolment_id, row.assignment), []).append(grace)
+    for person, slug, *grace in read_within(db, _GRACES, term_id, people, slugs):
+        graces.setdefault((person, slug), []).append(Grace(*grace))
     return graces
 
 
@@ -142,9 +222,19 @@ def load_exams(db: Session, term_id: int, people: Collection[int] | None) -> dic
     return exams
 
 
+def among(
+    person: SQLColumnExpression[Any],
+    term_id: int | BindParameter[int],
+    people: Collection[int] | BindParameter[Any] | None,
+) -> ColumnElement[bool]:
+    """An id from another term matches nothing, so `people` may come straight from a request."""
+    everybody = select(Enrolment.id).where(Enrolment.term_id == term_id).correlate(None)
+    return person.in_(everybody if people is None else everybody.where(Enrolment.id.in_(people)))
+
+
 def within(
-    person: InstrumentedAttribute[int],
-    item: InstrumentedAttribute[str],
+    person: SQLColumnExpression[Any],
+    item: SQLColumnExpression[Any],
     term_id: int,
     people: Collection[int] | None,
     slugs: Collection[str] | None = None,
@@ -154,36 +244,57 @@ def within(
     return theirs if slugs is None else theirs & item.in_(slugs)
 
 
-def _stored_worths(db: Session, wanted: ColumnElement[bool]) -> dict[Cell, Worth]:
-    query = select(StoredScore.enrolment_id, StoredScore.assignment)
-    query = query.add_columns(StoredScore.points, StoredScore.bonus, StoredScore.passed).where(wanted)
-    return {(row[0], row[1]): Worth(*row[2:]) for row in db.execute(query)}
+def read_within(
+    db: Session,
+    query: _Query,
+    term_id: int,
+    people: Collection[int] | None,
+    slugs: Collection[str] | None = None,
+) -> Iterator[_Row]:
+    """The rows of a constant query whose first column is the enrolment, and whose second is the item.
+
+    For one student, building a query takes longer than running it; for a class, the ORM's rows do.
+    """
+    db.flush()
+    values = {"term": term_id, "people": list(people or ()), "slugs": list(slugs or ())}
+    rows = db.connection().execute(_narrowed(query, people is not None, slugs is not None), values)
+    return chain.from_iterable(rows.partitions(500))
+
+
+@cache
+def _narrowed(query: _Query, by_people: bool, by_slugs: bool) -> _Query:
+    columns = query.selected_columns
+    query = query.where(among(columns[0], bindparam("term"), bindparam("people") if by_people else None))
+    return query.where(columns[1].in_(bindparam("slugs"))) if by_slugs else query
 
 
 def _news(
-    db: Session, rules: Rules, cells: dict[Cell, Facts], old: dict[Cell, Worth], new: dict[Cell, Worth]
+    db: Session,
+    rules: Rules,
+    cells: Mapping[Cell, Facts],
+    stored: Mapping[int, Mapping[str, Scored]],
+    new: Mapping[Cell, Score],
 ) -> Iterator[News]:
-    for cell in new | old:
-        (person, slug), was = cell, old.get(cell, Worth())
-        if was == new.get(cell, Worth()):
+    old = {(person, slug): one for person, own in stored.items() for slug, one in own.items()}
+    for cell in {**new, **old}:
+        (person, slug), was = cell, _worth(old.get(cell))
+        if was == _worth(new.get(cell)):
             continue
         if slug not in rules.assignments:
             yield removal_news(person, slug, was)
             continue
         facts = cells.get(cell) or Facts(group=db.get_one(Enrolment, person).lab_group)
         dates = schedule(rules, slug, group=facts.group, extension=facts.extension)
-        yield score_news(rules, person, slug, was, facts.score(rules, slug), dates, facts.graces)
+        yield score_news(
+            rules, person, slug, was, new.get(cell) or facts.score(rules, slug), dates, facts.graces
+        )
 
 
-def among(
-    person: InstrumentedAttribute[int], term_id: int, people: Collection[int] | None
-) -> ColumnElement[bool]:
-    """An id from another term matches nothing, so `people` may come straight from a request."""
-    everybody = select(Enrolment.id).where(Enrolment.term_id == term_id).correlate(None)
-    return person.in_(everybody if people is None else everybody.where(Enrolment.id.in_(people)))
+def _worth(one: Score | Scored | None) -> Worth:
+    return Worth(one.points, one.bonus, one.passed) if one else Worth()
 
 
-def _add_mark(facts: Facts, mark: Mark) -> None:
+def _add_mark(facts: Facts, mark: _Row) -> None:
     marks, points = facts.marks, mark.points
     match mark.kind:
         case MarkKind.EXTENSION:

@@ -95,6 +95,10 @@ class CourseWide(Table):
 class Rules(CourseWide):
     assignments: dict[Slug, AssignmentRules] = Field(default_factory=dict)  # in course order
 
+    def __hash__(self) -> int:
+        """For caches of what follows from the rules. An equal copy hashes apart, which costs only a miss."""
+        return id(self)
+
     def shifted(self, days: int) -> "Rules":
         """The same rules with every date so many calendar days later."""
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cache, partial
 from typing import NamedTuple
 
 from sqlalchemy import and_, func, select
@@ -12,7 +11,8 @@ from sqlalchemy.orm import Session
 
 from grader.course.moments import first_instant
 from grader.course.rules import Rules
-from grader.gradebook.records import Row, class_rows, published_tests, students_of
+from grader.gradebook.bulk import collector_paused
+from grader.gradebook.records import Row, class_rows, publications, students_of
 from grader.gradebook.sheet import filters_of
 from grader.scoring.schedule import open_until, schedule
 from grader.scoring.score import Status
@@ -69,6 +69,7 @@ def stuck(db: Session, term_id: int, slugs: Collection[str], at: datetime) -> li
     return list(map(Stuck._make, rows))
 
 
+@collector_paused()
 def attention(db: Session, term: Term, at: datetime) -> Attention:
     rules, rows = term.rules, class_rows(db, term)
     passed, late, failing = Counter[str](), Counter[str](), Counter[str]()
@@ -87,23 +88,23 @@ def attention(db: Session, term: Term, at: datetime) -> Attention:
         failing=failing,
         filtered={key: sum(bool(one.keeps(row)) for row in rows) for key, one in filters_of(rules).items()},
         stuck=_still_open(rules, rows, stuck(db, term.id, list(rules.assignments), at), at),
-        tests=_due_tests(rules, rows, published_tests(db, term.id), at),
+        tests=_due_tests(rules, rows, publications(db, term), at),
         open_regrades=list(db.scalars(regrades.order_by(Regrade.id))),
     )
 
 
 def _still_open(rules: Rules, rows: Sequence[Row], everybody: list[Stuck], at: datetime) -> list[Stuck]:
-    records, dates_of = {row.student.id: row.record for row in rows}, cache(partial(schedule, rules))
+    records = {row.student.id: row.record for row in rows}
 
     def is_open(one: Stuck) -> bool:
         slug, record = one.assignment, records[one.enrolment_id]
-        dates = dates_of(slug, group=record.group, extension=record.extensions.get(slug))
+        dates = schedule(rules, slug, group=record.group, extension=record.extensions.get(slug))
         return at <= (open_until(dates, record.graces.get(slug, ())) or at)
 
     return [one for one in everybody if one.enrolment_id in records and is_open(one)]
 
 
-def _due_tests(rules: Rules, rows: Sequence[Row], published: set[str], at: datetime) -> list[DueTest]:
+def _due_tests(rules: Rules, rows: Sequence[Row], published: Collection[str], at: datetime) -> list[DueTest]:
     due = []
     for slug, test in rules.tests.items():
         unmarked = sum(slug not in row.record.tests for row in rows)

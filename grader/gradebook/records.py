@@ -5,16 +5,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from functools import cache
-from typing import NamedTuple
 
-from sqlalchemy import Select, Text, and_, select, type_coerce
+from sqlalchemy import Select, and_, bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.accounts.people import lock_enrolments, people_in
 from grader.refusal import Refusal
-from grader.scores import among, load_exams, load_graces, within
+from grader.scores import load_exams, load_graces, load_scores, read_within
 from grader.scoring.marks import WrittenMark
+from grader.scoring.points import ZERO
 from grader.scoring.schedule import Grace
 from grader.scoring.score import Status
 from grader.scoring.standing import Record, Standing, Standings
@@ -33,30 +32,34 @@ from grader.store.models import (
     Run,
     StoredScore,
     Term,
+    User,
 )
 
 _FROM_AN_UPLOAD = {Status.ON_TIME, Status.LATE, Status.PARTIAL, Status.FAILING}
-
-
-class Scored(NamedTuple):
-    points: Decimal
-    bonus: Decimal
-    passed: bool
-    status: Status
-    submission_id: int | None
-
-    @property
-    def total(self) -> Decimal:
-        return self.points + self.bonus
+_OLDER = (
+    select(StoredScore.enrolment_id, StoredScore.assignment)
+    .join(Run, and_(Run.submission_id == StoredScore.submission_id, Run.counts))
+    .join(CurrentChecks, CurrentChecks.assignment == StoredScore.assignment)
+    .where(
+        StoredScore.status.not_in([Status.EXCUSED, Status.OVERRIDDEN]),
+        CurrentChecks.term_id == bindparam("term"),
+        CurrentChecks.fingerprint != Run.fingerprint,
+    )
+)
+_MARKS = select(Mark.enrolment_id, Mark.item, Mark.kind, Mark.part, Mark.points, Mark.until).where(
+    Mark.kind != MarkKind.BONUS
+)
+_GRANTS = select(CreditGrant.enrolment_id)
+_GRADES = select(Grade.enrolment_id, Grade.letter)
+_CASES = select(Case.enrolment_id, Case.state)
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
     student: Enrolment
-    record: Record  # its scores are Scored; an unpublished mark is in it only for staff
+    record: Record  # an unpublished mark is in it only for staff
     standing: Standing
     older: Collection[str]  # assignments whose score rests on a verdict of older checks; only for staff
-    unmarked: Collection[str]  # assignments that were handed in, and wait for a mark by hand
 
 
 def class_rows(db: Session, term: Term) -> list[Row]:
@@ -89,8 +92,9 @@ def stored_score(db: Session, enrolment_id: int, slug: str) -> StoredScore | Non
     return db.get(StoredScore, (enrolment_id, slug))
 
 
-def published_tests(db: Session, term_id: int) -> set[str]:
-    return set(db.scalars(select(Publication.test).where(Publication.term_id == term_id)))
+def publications(db: Session, term: Term) -> dict[str, datetime]:
+    """Since when students have seen each published test's marks."""
+    return dict(db.execute(select(Publication.test, Publication.at).filter_by(term_id=term.id)).all())
 
 
 def students_of(term_id: int) -> Select[int]:
@@ -98,67 +102,31 @@ def students_of(term_id: int) -> Select[int]:
     return select(Enrolment.id).where(Enrolment.term_id == term_id, Enrolment.role == Role.STUDENT)
 
 
+def places(db: Session, term_id: int) -> dict[int, str | None]:
+    """Each student's lab group, in the order of `roll`: enough to choose whom a page shows."""
+    query = students_of(term_id).add_columns(Enrolment.lab_group).join(Enrolment.user).order_by(User.username)
+    return dict(db.execute(query).all())
+
+
 def roll(db: Session, term_id: int, people: Collection[int] | None = None) -> dict[int, Enrolment]:
     """Every student with their user, by the enrolment's id, in the order of usernames."""
     return {student.id: student for student in people_in(db, term_id, Role.STUDENT, only=people)}
 
 
-def _scores(db: Session, term_id: int, people: Collection[int] | None) -> dict[int, dict[str, Scored]]:
-    """A class has few distinct scores, so each is converted once."""
-
-    @cache
-    def values(points: str, bonus: str, passed: bool, status: str) -> tuple[Decimal, Decimal, bool, Status]:
-        return Decimal(points), Decimal(bonus), passed, Status(status)
-
-    query = select(
-        StoredScore.enrolment_id,
-        StoredScore.assignment,
-        type_coerce(StoredScore.points, Text),
-        type_coerce(StoredScore.bonus, Text),
-        StoredScore.passed,
-        type_coerce(StoredScore.status, Text),
-        StoredScore.submission_id,
-    ).where(within(StoredScore.enrolment_id, StoredScore.assignment, term_id, people))
-    scores: dict[int, dict[str, Scored]] = defaultdict(dict)
-    for part in db.connection().execute(query).partitions(1000):
-        for person, slug, points, bonus, passed, status, submission_id in part:
-            scores[person][slug] = Scored(*values(points, bonus, passed, status), submission_id)
-    return scores
-
-
-def _older(db: Session, term_id: int, people: Collection[int] | None) -> dict[int, set[str]]:
-    older: dict[int, set[str]] = defaultdict(set)
-    for person, slug in db.execute(
-        select(StoredScore.enrolment_id, StoredScore.assignment)
-        .join(Run, and_(Run.submission_id == StoredScore.submission_id, Run.counts))
-        .join(CurrentChecks, CurrentChecks.assignment == StoredScore.assignment)
-        .where(
-            within(StoredScore.enrolment_id, StoredScore.assignment, term_id, people),
-            StoredScore.status.not_in([Status.EXCUSED, Status.OVERRIDDEN]),
-            CurrentChecks.term_id == term_id,
-            CurrentChecks.fingerprint != Run.fingerprint,
-        )
-    ):
-        older[person].add(slug)
-    return older
-
-
 def _rows(
     db: Session, term: Term, students: Iterable[Enrolment], people: Collection[int] | None, *, for_staff: bool
 ) -> list[Row]:
-    rules, scores = term.rules, _scores(db, term.id, people)
-    older = _older(db, term.id, people) if for_staff else {}
+    rules, scores = term.rules, load_scores(db, term.id, people)
+    older: dict[int, set[str]] = defaultdict(set)
+    for person, slug in read_within(db, _OLDER, term.id, people) if for_staff else ():
+        older[person].add(slug)
 
-    published = published_tests(db, term.id)
+    published = publications(db, term)
     visible = rules.tests.keys() if for_staff else published
     tests: dict[int, dict[str, WrittenMark]] = defaultdict(dict)
     extensions: dict[int, dict[str, datetime]] = defaultdict(dict)
     marked: set[tuple[int, str, str]] = set()
-    for person, item, kind, part, points, until in db.connection().execute(
-        select(Mark.enrolment_id, Mark.item, Mark.kind, Mark.part, Mark.points, Mark.until).where(
-            within(Mark.enrolment_id, Mark.item, term.id, people), Mark.kind != MarkKind.BONUS
-        )
-    ):
+    for person, item, kind, part, points, until in read_within(db, _MARKS, term.id, people):
         if kind is MarkKind.EXTENSION and until:
             extensions[person][item] = until
         elif kind is MarkKind.PART:
@@ -173,22 +141,25 @@ def _rows(
         graces[person][slug] = owed
 
     exams = load_exams(db, term.id, people)
-    granted = set(
-        db.scalars(select(CreditGrant.enrolment_id).where(among(CreditGrant.enrolment_id, term.id, people)))
-    )
-    letters = select(Grade.enrolment_id, Grade.letter).where(among(Grade.enrolment_id, term.id, people))
-    grades = dict(db.execute(letters).all())
-    states = select(Case.enrolment_id, Case.state).where(among(Case.enrolment_id, term.id, people))
-    cases = {(person, state) for person, state in db.execute(states)}
+    granted = {person for (person,) in read_within(db, _GRANTS, term.id, people)}
+    grades: dict[int, str] = dict(read_within(db, _GRADES, term.id, people))
+    cases = {(person, state) for person, state in read_within(db, _CASES, term.id, people)}
 
-    parts = [(slug, part) for slug, policy in rules.assignments.items() for part in policy.hand_marked]
+    parts = [
+        (slug, *part) for slug, policy in rules.assignments.items() for part in policy.hand_marked.items()
+    ]
     standings = Standings(rules, term.frozen_at or now(), for_staff=for_staff)
     rows = []
     for student in students:
         own = scores[student.id]
+        unmarked: dict[str, Decimal] = {}
+        for slug, part, most in parts:
+            if slug in own and own[slug].status in _FROM_AN_UPLOAD and (student.id, slug, part) not in marked:
+                unmarked[slug] = unmarked.get(slug, ZERO) + most
         record = Record(
             scores=own,
             tests=tests[student.id],
+            unmarked=unmarked,
             group=student.lab_group,
             extensions=extensions[student.id],
             graces=graces[student.id],
@@ -198,10 +169,5 @@ def _rows(
             plagiarism=(student.id, CaseState.CONFIRMED) in cases,
             open_case=for_staff and (student.id, CaseState.OPEN) in cases,
         )
-        unmarked = {
-            slug
-            for slug, part in parts
-            if slug in own and own[slug].status in _FROM_AN_UPLOAD and (student.id, slug, part) not in marked
-        }
-        rows.append(Row(student, record, standings.of(record), older.get(student.id, ()), tuple(unmarked)))
+        rows.append(Row(student, record, standings.of(record), older.get(student.id, ())))
     return rows

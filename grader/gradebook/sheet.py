@@ -1,16 +1,27 @@
-"""Which of the class's rows the gradebook shows, and in what order."""
+"""Which of the class's rows the gradebook shows, in what order and on which page."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from grader.accounts.people import is_named
 from grader.course.rules import Rules
 from grader.gradebook.records import Row
 from grader.scoring.points import ZERO, rounded
 from grader.text import folded
+
+STUDENTS_ON_A_PAGE = 1000  # a longer table makes the browser slow
+
+T = TypeVar("T")
+
+
+class Page(NamedTuple, Generic[T]):
+    items: Sequence[T]
+    number: int
+    pages: int
 
 
 class Filter(NamedTuple):
@@ -25,7 +36,7 @@ FILTERS = {
     ),
     "flagged": Filter("Credit or grade flagged", lambda row: row.standing.flagged),
     "older": Filter("Graded by older checks", lambda row: row.older),
-    "unmarked": Filter("Waiting for a mark by hand", lambda row: row.unmarked),
+    "unmarked": Filter("Waiting for a mark by hand", lambda row: row.record.unmarked),
 }
 
 
@@ -66,6 +77,16 @@ def viewed(rules: Rules, rows: Sequence[Row], view: View) -> list[Row]:
         return kept
     filled = sorted((row for row in kept if key(row) is not None), key=key, reverse=view.sort.startswith("-"))
     return filled + [row for row in kept if key(row) is None]
+
+
+def paged(items: Sequence[T], number: int, *, holding: T | None = None) -> Page[T]:
+    """The page with this item if there is one, or else the one nearest to this number."""
+    size = STUDENTS_ON_A_PAGE
+    pages = max(1, math.ceil(len(items) / size))
+    if holding is not None and holding in items:
+        number = items.index(holding) // size + 1
+    number = min(number, pages)
+    return Page(items[(number - 1) * size : number * size], number, pages)
 
 
 def bonuses(rules: Rules, row: Row) -> Decimal:

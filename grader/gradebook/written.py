@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -13,9 +12,9 @@ from sqlalchemy.orm import Session
 from grader.accounts.people import lock_enrolments, require_staff
 from grader.gradebook.audit import record
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks, conflict, load_marks
+from grader.gradebook.records import students_of
 from grader.notices.marking import tell_of_publication
 from grader.refusal import Refusal
-from grader.scores import within
 from grader.scoring.marks import check_written_mark
 from grader.scoring.points import format_points, parse_points
 from grader.store.models import Enrolment, Mark, MarkKind, Publication, Term
@@ -103,15 +102,8 @@ def enter_marks(
 def entered_counts(db: Session, term: Term) -> dict[str, int]:
     """How many students have an entry, by test."""
     counts = select(Mark.item, func.count(Mark.enrolment_id.distinct())).group_by(Mark.item)
-    return dict(
-        db.execute(counts.where(within(Mark.enrolment_id, Mark.item, term.id, None, term.rules.tests))).all()
-    )
-
-
-def publications(db: Session, term: Term) -> dict[str, datetime]:
-    return dict(
-        db.execute(select(Publication.test, Publication.at).where(Publication.term_id == term.id)).all()
-    )
+    theirs = Mark.enrolment_id.in_(students_of(term.id)) & Mark.item.in_(term.rules.tests)
+    return dict(db.execute(counts.where(theirs)).all())
 
 
 def set_published(db: Session, term: Term, test: str, published: bool, *, by: Enrolment) -> None:

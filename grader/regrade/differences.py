@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.scores import Cell
+from grader.scores import Cell, Scored
 from grader.scoring.points import format_points
 from grader.scoring.score import Score
 from grader.store.models import Enrolment, User
@@ -16,7 +16,7 @@ from grader.store.models import Enrolment, User
 class Difference:
     student: User
     cell: Cell
-    before: Score | None  # None where the assignment is no part of the course
+    before: Score | Scored | None  # None where the assignment is no part of the course
     after: Score | None
 
     @property
@@ -28,15 +28,15 @@ class Difference:
         return worth(self.after)
 
 
-def worth(score: Score | None) -> str:
+def worth(score: Score | Scored | None) -> str:
     return f"{format_points(score.total)} ({score.status.label.lower()})" if score else "not in the course"
 
 
-def differs(before: Score, after: Score) -> bool:
+def differs(before: Score | Scored, after: Score) -> bool:
     return (before.total, before.passed) != (after.total, after.passed)
 
 
-def falls(before: Score, after: Score) -> bool:
+def falls(before: Score | Scored, after: Score) -> bool:
     return after.total < before.total or after.passed < before.passed
 
 

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy.orm import Session
@@ -11,11 +11,12 @@ from sqlalchemy.orm import Session
 from grader.accounts.people import lock_enrolments
 from grader.course.course import COURSE_FILE, load_course
 from grader.course.rules import Rules
-from grader.gradebook.records import class_rows
+from grader.gradebook.bulk import collector_paused
+from grader.gradebook.records import class_rows, students_of
 from grader.refusal import Refusal
-from grader.regrade.differences import Difference, by_username, users_of, worth
+from grader.regrade.differences import Difference, by_username, users_of
 from grader.regrade.selection import older_results
-from grader.scores import load_facts, rescore
+from grader.scores import Cell, Scored, load_facts, load_scores, rescore, score_all
 from grader.scoring.points import format_points
 from grader.scoring.score import Score
 from grader.scoring.standing import Standing, Standings
@@ -59,6 +60,12 @@ class Edits:
         return changes
 
     @property
+    def rescored(self) -> list[str]:
+        """The assignments in which a score or its explanation may change."""
+        old, new = self.running.rules, self.edited.rules
+        return [slug for slug in old.assignments | new.assignments if _basis(old, slug) != _basis(new, slug)]
+
+    @property
     def version(self) -> str:
         """Differs if the files or the running rules do, so that only what was previewed is applied."""
         both = [(term.rules_json, term.packages) for term in (self.running, self.edited)]
@@ -68,8 +75,9 @@ class Edits:
 @dataclass(frozen=True)
 class Effects:
     scores: list[Difference]
-    standings: list[StandingChange]  # totals, credit and letters, which weights and scales move too
-    older: dict[str, int]  # uploads with results from older checks, by assignment
+    # Only a preview works these out, so that uploads need not wait for them.
+    standings: list[StandingChange] = field(default_factory=list)  # totals, credit and letters
+    older: dict[str, int] = field(default_factory=dict)  # uploads that older checks graded, by assignment
 
 
 def read_edits(term: Term) -> Edits:
@@ -95,33 +103,25 @@ def read_edits(term: Term) -> Edits:
     return Edits(term, edited, fingerprints)
 
 
+@collector_paused()
 def preview_edits(db: Session, edits: Edits) -> Effects:
     """Changes nothing."""
-    effects = Effects([], [], older_results(db, edits.edited, edits.fingerprints))
+    older = older_results(db, edits.edited, edits.fingerprints)
     if not edits.rules:
-        return effects
-    term, old, new = edits.running, edits.running.rules, edits.edited.rules
-    facts, users = load_facts(db, term.id), users_of(db, term.id)
-    rows = {row.student.id: row for row in class_rows(db, term)}
-    scores: dict[int, dict[str, Score]] = {person: {} for person in rows}
-    for cell in by_username((cell for cell in facts if cell[0] in rows), users):
-        person, slug = cell
-        if (slug in old.assignments or slug in new.assignments) and not _scored_alike(old, new, slug):
-            before, after = (
-                facts[cell].score(rules, slug) if slug in rules.assignments else None for rules in (old, new)
-            )
-            if after:
-                scores[person][slug] = after
-            if worth(before) != worth(after):
-                effects.scores.append(Difference(users[person], cell, before, after))
-    standings = Standings(new, now(), for_staff=True)
-    for person, row in rows.items():
-        standing = standings.of(replace(row.record, scores={**row.record.scores, **scores[person]}))
+        return Effects([], [], older)
+    term, rules, slugs = edits.running, edits.edited.rules, edits.rescored
+    rows, scores = class_rows(db, term), score_all(rules, load_facts(db, term.id, None, slugs))
+    standings, changes = Standings(rules, now(), for_staff=True), []
+    for row in rows:
+        own = {slug: one for slug in slugs if (one := scores.get((row.student.id, slug)))}
+        standing = standings.of(replace(row.record, scores={**row.record.scores, **own}))
         if (was := _in_words(row.standing)) != (will_be := _in_words(standing)):
-            effects.standings.append(StandingChange(users[person], was, will_be))
-    return effects
+            changes.append(StandingChange(row.student.user, was, will_be))
+    stored = load_scores(db, term.id, None, slugs)
+    return Effects(_differences(db, term.id, slugs, stored, scores), changes, older)
 
 
+@collector_paused()
 def apply_edits(db: Session, edits: Edits, seen: str, by_id: int | None = None) -> Effects:
     """`seen` is the version that was previewed. The rules and all scores change in one transaction."""
     lock_enrolments(db, edits.running.id)
@@ -129,23 +129,43 @@ def apply_edits(db: Session, edits: Edits, seen: str, by_id: int | None = None) 
     edits = replace(edits, running=term)
     if seen != edits.version:
         raise Refusal("The files or the rules have changed since that preview, so nothing was applied.")
-    effects = preview_edits(db, edits)
-    shared = {"term_id": term.id, "actor_id": by_id, "action": "rules"}
-    for one in effects.scores:
-        cell = {"enrolment_id": one.cell[0], "item": one.cell[1]}
-        db.add(AuditRecord(old=one.old, new=one.new, reason=f"An edit of {COURSE_FILE}", **cell, **shared))
-    db.add_all(AuditRecord(old=old, new=new, reason=key, **shared) for key, old, new in edits.rules)
+    rules, slugs = edits.rules, edits.rescored
+    stored = load_scores(db, term.id, None, slugs)
     term.rules_json, term.packages = edits.edited.rules_json, edits.edited.packages
     db.flush()
     for slug, fingerprint in sorted(edits.fingerprints.items()):
         declare_current(db, term.id, slug, fingerprint)
-    rescore(db, term.id)
-    return effects
+    differences = _differences(db, term.id, slugs, stored, rescore(db, term.id, None, slugs))
+    shared = {"term_id": term.id, "actor_id": by_id, "action": "rules"}
+    for one in differences:
+        cell = {"enrolment_id": one.cell[0], "item": one.cell[1]}
+        db.add(AuditRecord(old=one.old, new=one.new, reason=f"An edit of {COURSE_FILE}", **cell, **shared))
+    db.add_all(AuditRecord(old=old, new=new, reason=key, **shared) for key, old, new in rules)
+    return Effects(differences)
 
 
-def _scored_alike(old: Rules, new: Rules, slug: str) -> bool:
-    shared = (old.timezone, old.exam) == (new.timezone, new.exam)
-    return shared and old.assignments.get(slug) == new.assignments.get(slug)
+def _differences(
+    db: Session,
+    term_id: int,
+    slugs: Collection[str],
+    stored: Mapping[int, Mapping[str, Scored]],
+    scores: Mapping[Cell, Score],
+) -> list[Difference]:
+    """Of students only, by username."""
+    changed = {}
+    for person in db.scalars(students_of(term_id)):
+        for slug in slugs:
+            before, after = stored.get(person, {}).get(slug), scores.get((person, slug))
+            if (before and (before.total, before.status)) != (after and (after.total, after.status)):
+                changed[person, slug] = before, after
+    users = users_of(db, term_id)
+    return [Difference(users[cell[0]], cell, *changed[cell]) for cell in by_username(changed, users)]
+
+
+def _basis(rules: Rules, slug: str) -> object:
+    """The rules without the other assignments, on which no score depends."""
+    policy = rules.assignments.get(slug)
+    return policy and policy.model_dump_json(), rules.model_dump_json(exclude={"assignments"})
 
 
 def _settings(term: Term) -> dict[str, Any]:

@@ -10,15 +10,16 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.course.rules import Rules
+from grader.gradebook.bulk import collector_paused
 from grader.judge.report import Verdict
 from grader.refusal import Refusal
 from grader.regrade.differences import Difference, by_username, differs, falls, users_of
-from grader.scores import Cell, Facts, load_facts
+from grader.scores import Cell, Facts, load_facts, load_groups
 from grader.scoring.offer import offer
 from grader.scoring.schedule import Grace
 from grader.scoring.score import Attempt, grace_after_regrade
 from grader.store.columns import now
-from grader.store.models import Enrolment, Regrade, Run, RunState, StoredGrace, Submission, Term, User
+from grader.store.models import Regrade, Run, RunState, StoredGrace, Submission, Term, User
 
 _other = aliased(Run)
 
@@ -60,6 +61,7 @@ class Preview:
         return [one for one in self.lowering.raised if anyway.get(one.cell) != one.new]
 
 
+@collector_paused()
 def preview(db: Session, term: Term, regrade_id: int) -> Preview:
     """Leaves out submissions on which a later regrade has been applied since."""
     swaps = _swaps(db, (_other.regrade_id == regrade_id, _other.state == RunState.DONE, _other.id > Run.id))
@@ -82,6 +84,7 @@ def preview(db: Session, term: Term, regrade_id: int) -> Preview:
     return result
 
 
+@collector_paused()
 def preview_undo(db: Session, term: Term, regrade: Regrade) -> Plan:
     """Every score goes back, but a student loses nothing by having trusted the regrade meanwhile.
 
@@ -154,10 +157,7 @@ def _cells(db: Session, term: Term, swaps: list[Swap]) -> Iterator[tuple[User, C
         if swap.cell[1] in term.rules.assignments:
             by_cell[swap.cell].append(swap)
     facts = load_facts(db, term.id, None, {slug for _, slug in by_cell})
-    users = users_of(db, term.id)
-    groups = dict(
-        db.execute(select(Enrolment.id, Enrolment.lab_group).where(Enrolment.term_id == term.id)).all()
-    )
+    users, groups = users_of(db, term.id), load_groups(db, term.id)
     for cell in by_username(by_cell, users):
         yield users[cell[0]], cell, facts.get(cell) or Facts(groups[cell[0]]), by_cell[cell]
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from grader.course.moments import days_later, first_instant, last_instant
@@ -23,8 +25,7 @@ class Grace:
     group: str | None = None  # the lab group that the original upload was scored in
 
 
-@dataclass(frozen=True, slots=True)
-class Rate:
+class Rate(NamedTuple):
     """What uploads earn during one stretch of time."""
 
     until: datetime | None  # its last instant; None if it never ends
@@ -89,22 +90,27 @@ class Schedule:
 
 def schedule(rules: Rules, slug: str, *, group: str | None = None, extension: date | None = None) -> Schedule:
     """An extension is a day or an aware time. It holds only where it is later than the class's deadline."""
-    policy, zone = rules.assignments[slug], rules.zone
-    release, written_due = policy.dates(group, zone)
-    cutoff = last_instant(policy.cutoff, zone) if policy.cutoff else None
-    due = _earliest(last_instant(written_due, zone) if written_due else None, cutoff)
-    if extension and due:
-        due = max(due, last_instant(extension, zone))
-    tiers = tuple((tier, _after(due, tier.up_to_days, tier.up_to_hours, zone)) for tier in policy.late if due)
-    closes = _earliest(tiers[-1][1] if tiers else due, cutoff)
-    if closes and due:
-        closes = max(closes, due)
-    return Schedule(first_instant(release, zone) if release else None, due, closes, tiers, zone)
+    return _schedule(rules, slug, group, last_instant(extension, rules.zone) if extension else None)
 
 
 def open_until(dates: Schedule, graces: Iterable[Grace]) -> datetime | None:
     """The last instant at which an upload is taken, graces included."""
     return dates.closes and max([dates.closes, *(grace.until for grace in graces)])
+
+
+@lru_cache(maxsize=16_384)
+def _schedule(rules: Rules, slug: str, group: str | None, extension: datetime | None) -> Schedule:
+    policy, zone = rules.assignments[slug], rules.zone
+    release, written_due = policy.dates(group, zone)
+    cutoff = last_instant(policy.cutoff, zone) if policy.cutoff else None
+    due = _earliest(last_instant(written_due, zone) if written_due else None, cutoff)
+    if extension and due:
+        due = max(due, extension)
+    tiers = tuple((tier, _after(due, tier.up_to_days, tier.up_to_hours, zone)) for tier in policy.late if due)
+    closes = _earliest(tiers[-1][1] if tiers else due, cutoff)
+    if closes and due:
+        closes = max(closes, due)
+    return Schedule(first_instant(release, zone) if release else None, due, closes, tiers, zone)
 
 
 def _earliest(*instants: datetime | None) -> datetime | None:

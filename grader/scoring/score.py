@@ -1,12 +1,11 @@
 """The one function that turns attempts, rules, an extension and marks into an assignment's score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
-from functools import cache
+from typing import NamedTuple
 
 from grader.course.moments import last_instant
 from grader.course.policy import AssignmentRules
@@ -15,6 +14,8 @@ from grader.scoring.marks import NO_MARKS, Bonus, Marks, last_bonus_day
 from grader.scoring.points import ZERO, format_points, points_phrase
 from grader.scoring.schedule import Grace, Rate, Schedule, schedule
 from grader.scoring.wording import format_day, format_time
+
+_ALL, _NONE = Fraction(1), Fraction(0)
 
 
 class Status(StrEnum):
@@ -31,8 +32,7 @@ class Status(StrEnum):
         return self.value.replace("_", " ").capitalize()
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(NamedTuple):
     """A graded upload. One that still waits for its verdict is no attempt yet."""
 
     uploaded_at: datetime
@@ -42,8 +42,7 @@ class Attempt:
     id: int | None = None  # the caller's own, to recognize the attempt that counts
 
 
-@dataclass(frozen=True, slots=True)
-class Counted:
+class Counted(NamedTuple):
     """An attempt, valued as made at a time and in a group."""
 
     attempt: Attempt
@@ -54,8 +53,7 @@ class Counted:
     points: Decimal
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(NamedTuple):
     points: Decimal  # without the bonus
     bonus: Decimal
     passed: bool  # true when excused, which counts as fulfilled
@@ -88,8 +86,10 @@ def score(
     A further attempt, a later extension or a grace never lowers it.
     """
     policy = rules.assignments[slug]
-    best = max(_valuations(rules, slug, attempts, group, extension, graces), key=_merit, default=None)
-    passed = any(attempt.passed for attempt in attempts)
+    passing = [attempt for attempt in attempts if attempt.passed]
+    contenders = passing if passing and not policy.partial_credit else attempts
+    best = max(_valuations(rules, slug, contenders, group, extension, graces), key=_merit, default=None)
+    passed = bool(passing)
     points, status = best.points if best else ZERO, _status(best, passed)
 
     if marks.excused:
@@ -136,16 +136,16 @@ def _valuations(
 ) -> Iterator[Counted]:
     """Every way in which each attempt may be valued; the student gets the best."""
     policy = rules.assignments[slug]
-    dates_of = cache(lambda name: schedule(rules, slug, group=name, extension=extension))
     for attempt in attempts:
-        share = Fraction(1) if attempt.passed else attempt.share if policy.partial_credit else Fraction(0)
+        share = _ALL if attempt.passed else attempt.share if policy.partial_credit else _NONE
         readings = [(attempt.uploaded_at, group), (attempt.uploaded_at, attempt.group)]
         for grace in graces:
             if grace.stands_for < attempt.uploaded_at <= grace.until:
                 readings += [(grace.stands_for, group), (grace.stands_for, grace.group)]
         for at, name in dict.fromkeys(readings):
-            rate = dates_of(name).rate(at)
-            yield Counted(attempt, at, name, dates_of(name), rate, rate.earns(policy, share))
+            dates = schedule(rules, slug, group=name, extension=extension)
+            rate = dates.rate(at)
+            yield Counted(attempt, at, name, dates, rate, rate.earns(policy, share))
 
 
 def _merit(counted: Counted) -> tuple[Decimal, bool, bool, float, int]:

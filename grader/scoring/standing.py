@@ -37,6 +37,9 @@ class Record:
 
     scores: Mapping[str, Scored] = field(default_factory=dict)
     tests: Mapping[str, WrittenMark] = field(default_factory=dict)
+    unmarked: Mapping[str, Decimal] = field(
+        default_factory=dict
+    )  # the most that staff have yet to add by hand
     exams: Sequence[ExamAttempt] = ()
     group: str | None = None
     extensions: Mapping[str, date] = field(default_factory=dict)
@@ -116,12 +119,13 @@ class Standings:
                 earned[category] += score.points + score.bonus
                 if weights and score.status == _EXCUSED:
                     possible[category] -= maximum
-                if score.passed:
+            if score is None or not score.passed:
+                unpassed.append(gap := self._unpassed(slug, record))
+                if gap.outlook is not Outlook.NOT_ELIGIBLE:
+                    to_come.append((category, maximum if score is None else maximum - score.points))
                     continue
-            gap = self._unpassed(slug, record)
-            unpassed.append(gap)
-            if gap.outlook is not Outlook.NOT_ELIGIBLE:
-                to_come.append((category, maximum if score is None else maximum - score.points))
+            if slug in record.unmarked:
+                to_come.append((category, record.unmarked[slug]))
 
         for slug, category, maximum, unmarked, missed in self._tests:
             mark = record.tests.get(slug)
@@ -193,10 +197,6 @@ class Standings:
         if (gap := self._gaps.get(key)) is None:
             gap = self._gaps[key] = _unpassed_gap(self._rules, self._now, *key)
         return gap
-
-
-def standing(rules: Rules, record: Record, now: datetime, *, for_staff: bool) -> Standing:
-    return Standings(rules, now, for_staff=for_staff).of(record)
 
 
 def _unpassed_gap(

@@ -13,7 +13,7 @@ from grader.scoring.marks import Bonus, Marks, WrittenMark
 from grader.scoring.points import format_points
 from grader.scoring.schedule import schedule
 from grader.scoring.score import Attempt, score
-from grader.scoring.standing import Record, Standings, standing
+from grader.scoring.standing import Record, Standings
 
 OCTOBER, DECEMBER, FEBRUARY = (
     datetime.fromisoformat(f"{day}T12:00Z") for day in ("2026-10-01", "2026-12-01", "2027-02-01")
@@ -37,6 +37,10 @@ def written(rules, *points, published=True):
 def sat(day, written=None, oral=None, no_show=False):
     points = (None if part is None else Decimal(part) for part in (written, oral))
     return ExamAttempt(date(2027, 1, day), *points, no_show)
+
+
+def standing(rules, record, now, *, for_staff):
+    return Standings(rules, now, for_staff=for_staff).of(record)
 
 
 def at_the_end(rules, record):

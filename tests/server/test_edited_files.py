@@ -1,5 +1,6 @@
 """Edits of a running course, and the deadlines' edge cases, as the stored scores have them."""
 
+import re
 from datetime import timedelta
 from decimal import Decimal
 
@@ -105,6 +106,19 @@ def test_a_broken_file_leaves_the_course_as_it_was(room):
     assert all(words in asked.stdout for words in ("14 -> 19", student.user.username, "/bayes --older"))
     assert grader(room.settings, "apply", "rpz", "--yes").returncode == 0
     assert room.score(student).total == FULL
+
+
+@on_sqlite
+def test_scores_follow_an_assignment_that_is_removed_and_put_back_and_a_new_time_zone(room):
+    student, original = passes(room, room.person(), 0), (room.folder / "course.toml").read_text()
+    (room.folder / "course.toml").write_text(re.sub(r"\[assignments.bayes\]\n.*\n", "", original))
+    assert [(one.old, one.new) for one in apply(room).scores] == [("1.3 (on time)", "not in the course")]
+    assert room.score(student) is None
+    (room.folder / "course.toml").write_text(original)
+    assert [(one.old, one.new) for one in apply(room).scores] == [("not in the course", "1.3 (on time)")]
+    edit(room, "Europe/Prague", "Asia/Tokyo")
+    apply(room)
+    assert room.score(student).total == LATE
 
 
 @on_sqlite

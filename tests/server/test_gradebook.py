@@ -17,6 +17,7 @@ from sqlalchemy import update
 from grader.accounts.logins import start_login
 from grader.accounts.people import enrol, enrolment_by_id
 from grader.course.catalog import find_course
+from grader.finals.registry import export_table, make_export
 from grader.gradebook.attention import attention
 from grader.gradebook.insight import Tally, insight
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks
@@ -25,7 +26,7 @@ from grader.jobs.queue import outcome
 from grader.judge.report import CheckResult, Report, Verdict
 from grader.scores import rescore
 from grader.scoring.schedule import schedule
-from grader.store.models import MarkKind, Publication, Role, Run, Term
+from grader.store.models import Enrolment, MarkKind, Publication, Role, Run, Term
 from grader.submissions.accept import HandIn, store
 from grader.terms import declare_current, open_term
 from grader.web.access import COOKIE
@@ -215,9 +216,58 @@ def test_work_that_waits_for_a_mark_by_hand_is_listed_over_pages(room, monkeypat
         change = Change(MarkKey(marked.id, "bayes", MarkKind.PART, "report"), Value(Decimal(0)))
         change_marks(db, ta.term, [change], by=ta, reason="")
     assert "2 students waiting for a mark by hand" in get(room, ta, "").text
-    monkeypatch.setattr("grader.web.pages.gradebook.ROWS_ON_A_PAGE", 1)
+    monkeypatch.setattr("grader.gradebook.sheet.STUDENTS_ON_A_PAGE", 1)
     assert 'href="?show=unmarked&amp;sort=name&amp;page=2"' in get(room, ta, "/gradebook?show=unmarked").text
     assert names(get(room, ta, "/gradebook?show=unmarked&page=2")) == ["C"]
+
+
+@sqlite_only
+def test_no_letter_is_shown_or_given_while_a_part_waits_for_its_mark_by_hand(room):
+    rules = json.loads(room.term.rules_json) | {"exam": None, "credit": None, "tests": {}}
+    rules["assignments"] = {"bayes": rules["assignments"]["bayes"] | {"hand_marked": {"report": "95"}}}
+    with room.database.writing() as db:
+        db.execute(update(Term).values(rules_json=json.dumps(rules)))
+    teacher, student = room.person(Role.TEACHER), room.person()
+
+    def exported_letter(number):
+        with room.database.writing() as db:
+            make_export(db, teacher.term, by=teacher)
+            return export_table(db, teacher.term, number, only_changes=False).rows[0][-1]
+
+    graded(room, student)
+    assert "Grade F" not in get(room, student, "/standing").text
+    assert exported_letter(1) is None
+    with room.database.writing() as db:
+        change = Change(MarkKey(student.id, "bayes", MarkKind.PART, "report"), Value(Decimal(90)))
+        change_marks(db, teacher.term, [change], by=teacher, reason="")
+    assert "Grade A" in get(room, student, "/standing").text
+    assert exported_letter(2) == "A"
+
+
+@sqlite_only
+def test_a_long_column_and_the_credit_list_come_in_pages(room, monkeypatch):
+    monkeypatch.setattr("grader.gradebook.sheet.STUDENTS_ON_A_PAGE", 2)
+    ta, students = room.person(Role.TA), [room.person(name=name) for name in "ABC"]
+    *first, last = (one.id for one in sorted(students, key=lambda one: one.user.username))
+
+    def found(pattern, path):
+        return [int(person) for person in re.findall(pattern, get(room, ta, path).text)]
+
+    row, link = r'name="row" value="(\d+)"', r'/students/(\d+)"'
+    assert found(row, "/tests/test-1") == first
+    assert found(row, "/tests/test-1?page=2") == found(row, f"/tests/test-1?student={last}") == [last]
+    assert found(link, "/credit") + found(link, "/credit?page=9") == [one.id for one in students]
+    assert "0 ready · 3 not ready" in get(room, ta, "/credit?page=2").text
+
+
+@sqlite_only
+def test_a_dropped_students_mark_does_not_count_as_entered(room):
+    ta, dropped, _ = room.person(Role.TA), room.person(), room.person()
+    mark(room, ta, dropped, "test-1", MarkKind.TEST, Value(Decimal(5)))
+    assert '<progress value="1" max="2"' in get(room, ta, "/tests").text
+    with room.database.writing() as db:
+        db.get_one(Enrolment, dropped.id).role = Role.DROPPED
+    assert '<progress value="1"' not in get(room, ta, "/tests").text
 
 
 def test_one_wild_figure_does_not_flatten_the_hours():

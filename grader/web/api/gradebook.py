@@ -52,7 +52,10 @@ def get_standing(site: Site, me: Member) -> Row:
 def get_gradebook(site: Site, me: Staff, window: Paged) -> Page[Row]:
     """For staff: every student, by username."""
     with site.database.reading() as db:
-        return window.of(records.class_rows(db, me.term), _row)
+        people = list(records.places(db, me.term_id))
+        rows = records.rows_of(db, me.term, people[window.offset :][: window.limit])
+    by_person = {row.student.id: row for row in rows}
+    return window.of(people, lambda person: _row(by_person[person]))
 
 
 def _row(row: records.Row) -> Row:

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import StreamingResponse
 
 from grader.gradebook.archives import handed_in, llm_logs_zip, submissions_zip
+from grader.gradebook.bulk import collector_paused
 from grader.gradebook.export import gradebook_table
 from grader.gradebook.records import class_rows
 from grader.gradebook.sheet import View, viewed
@@ -46,6 +47,7 @@ def llm_logs(site: Site, me: Staff, slug: str) -> Response:
     return _streamed(f"{me.term.slug}-{slug}-llm-logs.zip", llm_logs_zip(site.database, me.term, slug))
 
 
+@collector_paused()
 def _gradebook(site: Services, term: Term, view: View, suffix: str) -> Response:
     with site.database.reading() as db:
         everybody = class_rows(db, term)

@@ -1,6 +1,5 @@
 """The class at a glance."""
 
-import math
 from dataclasses import asdict
 from functools import cache
 from typing import Annotated
@@ -8,36 +7,33 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
+from grader.gradebook.bulk import collector_paused
 from grader.gradebook.records import class_rows
-from grader.gradebook.sheet import View, bonuses, filters_of, percent, viewed
+from grader.gradebook.sheet import View, bonuses, filters_of, paged, percent, viewed
 from grader.web.access import Staff
 from grader.web.responses import page
 from grader.web.site import Site
 
 router = APIRouter(prefix="/courses/{course}")
 
-ROWS_ON_A_PAGE = 1000  # a longer table makes the browser slow
+PageNumber = Annotated[int, Query(alias="page", ge=1)]
 
 
 @router.get("/gradebook")
+@collector_paused()
 def gradebook(
-    request: Request,
-    site: Site,
-    me: Staff,
-    view: Annotated[View, Depends()],
-    number: Annotated[int, Query(alias="page", ge=1)] = 1,
+    request: Request, site: Site, me: Staff, view: Annotated[View, Depends()], number: PageNumber = 1
 ) -> Response:
     rules = me.term.rules
     with site.database.reading() as db:
         everybody = class_rows(db, me.term)
     rows = viewed(rules, everybody, view)
-    pages = max(1, math.ceil(len(rows) / ROWS_ON_A_PAGE))
-    number = min(number, pages)
+    shown, number, pages = paged(rows, number)
     chosen = {name: value for name, value in asdict(view).items() if value}
     return page(
         request,
         "gradebook.html",
-        rows=rows[(number - 1) * ROWS_ON_A_PAGE : number * ROWS_ON_A_PAGE],
+        rows=shown,
         enrolled=len(everybody),
         matching=len(rows),
         number=number,

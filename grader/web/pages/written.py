@@ -1,21 +1,23 @@
 """Written tests: their marks are typed down a column or imported, and then published."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from grader.accounts.people import people_in
 from grader.gradebook.mark_import import Preview, import_marks, preview_marks, read_marks
 from grader.gradebook.marks import Conflict
-from grader.gradebook.records import students_of
+from grader.gradebook.records import places, publications, roll, students_of
+from grader.gradebook.sheet import paged
 from grader.gradebook.written import (
     NOT_ENTERED,
     Typed,
     enter_marks,
     entered_counts,
     load_entries,
-    publications,
     set_published,
 )
 from grader.refusal import Refusal
@@ -27,6 +29,18 @@ from grader.web.responses import course_url, page, see, status_of
 from grader.web.site import Services, Site
 
 router = APIRouter(prefix="/courses/{course}/tests")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Which students the column shows. Its fields are query parameters."""
+
+    group: str = ""
+    page: Annotated[int, Query(ge=1)] = 1
+    student: int | None = None  # opens the page that has this enrolment
+
+
+Shown = Annotated[Part, Depends()]
 
 
 @router.get("")
@@ -42,12 +56,12 @@ def tests(request: Request, site: Site, me: Staff) -> Response:
 
 
 @router.get("/{test}")
-def column(request: Request, site: Site, at: StaffAtTest) -> Response:
-    return _column_page(request, site, at, {}, {})
+def column(request: Request, site: Site, at: StaffAtTest, part: Shown) -> Response:
+    return _column_page(request, site, at, part, {}, {})
 
 
 @router.post("/{test}")
-def save(request: Request, site: Site, at: StaffAtTest) -> Response:
+def save(request: Request, site: Site, at: StaffAtTest, part: Shown) -> Response:
     """Takes the whole form, or from the page's script a few rows of it. Untouched rows are left alone."""
     typed = {
         person: mark
@@ -70,7 +84,7 @@ def save(request: Request, site: Site, at: StaffAtTest) -> Response:
     if request.headers.get("accept") == "application/json":
         return JSONResponse(rows)
     if problems:
-        return _column_page(request, site, at, typed, problems)
+        return _column_page(request, site, at, part, typed, problems)
     return see(f"{request.url.path}?{request.url.include_query_params(saved='').query}")
 
 
@@ -123,21 +137,31 @@ def _typed_marks(request: Request) -> dict[int, Typed]:
 
 
 def _column_page(
-    request: Request, site: Services, at: AtTest, typed: Mapping[int, Typed], problems: Mapping[int, Refusal]
+    request: Request,
+    site: Services,
+    at: AtTest,
+    part: Part,
+    typed: Mapping[int, Typed],
+    problems: Mapping[int, Refusal],
 ) -> Response:
-    term, group = at.me.term, request.query_params.get("group", "")
+    term = at.me.term
     with site.database.reading() as db:
-        students, entries = people_in(db, term.id, Role.STUDENT), load_entries(db, term, at.test)
+        groups = places(db, term.id)
+        chosen = [person for person, group in groups.items() if part.group in ("", group)]
+        people, number, pages = paged(chosen, part.page, holding=part.student)
+        people = [*people, *problems]
+        students, entries = roll(db, term.id, people), load_entries(db, term, at.test, people)
         published = publications(db, term).get(at.test)
-    shown = [one for one in students if not group or one.lab_group == group or one.id in problems]
     return page(
         request,
         "test.html",
         status_of(next(iter(problems.values()), None)),
         test=at.test,
-        group=group,
-        groups=sorted({one.lab_group for one in students if one.lab_group}),
-        rows=[(one, entries.get(one.id, NOT_ENTERED)) for one in shown],
+        group=part.group,
+        groups=sorted(set(filter(None, groups.values()))),
+        number=number,
+        pages=pages,
+        rows=[(one, entries.get(one.id, NOT_ENTERED)) for one in students.values()],
         published=published,
         typed=typed,
         problems=problems,
