@@ -1,6 +1,6 @@
 """Staff's remarks on lines of an upload, which its student sees."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session, joinedload
 
 from grader.accounts.people import lock_enrolments, require_staff
@@ -13,17 +13,17 @@ from grader.text import printable
 
 MAX_COMMENT = 5000
 
+_comments = (
+    select(Comment)
+    .where(Comment.submission_id == bindparam("submission"))
+    .options(joinedload(Comment.author))
+    .order_by(Comment.file, Comment.line, Comment.id)
+)
+
 
 def comments_on(db: Session, submission_id: int) -> list[Comment]:
     """In reading order, with their authors."""
-    return list(
-        db.scalars(
-            select(Comment)
-            .where(Comment.submission_id == submission_id)
-            .options(joinedload(Comment.author))
-            .order_by(Comment.file, Comment.line, Comment.id)
-        )
-    )
+    return list(db.scalars(_comments, {"submission": submission_id}))
 
 
 def add_comment(

@@ -43,7 +43,7 @@ def restore(database: Database, source: IO[bytes]) -> int:
         try:
             with igzip.open(source) as packed, file.open("wb") as plain:  # type: ignore[no-untyped-call]
                 shutil.copyfileobj(packed, plain, BYTES_AT_ONCE)
-            if not sql.inspect(copy.engine).has_table("alembic_version"):
+            if copy.revision() is None:
                 raise Refusal(NOT_A_BACKUP)
         except (igzip.BadGzipFile, EOFError, isal_zlib.error, DBAPIError):  # type: ignore[misc]
             raise Refusal(NOT_A_BACKUP) from None

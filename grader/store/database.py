@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
 from grader.refusal import Refusal
 from grader.settings import Settings
 
+REVISION = "0002"  # the newest migration
 _MIGRATION_LOCK = 0x677261646572
 
 
@@ -20,12 +21,16 @@ class Database:
         self.url = _url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url)
+        # A transaction would give PostgreSQL's readers no snapshot, and its end drops prepared statements.
+        self._reader = (
+            self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="AUTOCOMMIT")
+        )
         self._writer = self.engine.execution_options(writes=True)
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """Never waits for a writer. What it loaded stays usable afterwards."""
-        with Session(self.engine) as db:
+        with Session(self._reader) as db:
             yield db
 
     @contextmanager
@@ -34,8 +39,16 @@ class Database:
         with Session(self._writer, expire_on_commit=False) as db, db.begin():
             yield db
 
-    def migrate(self) -> None:
+    def revision(self) -> str | None:
+        with self.reading() as db:
+            if not inspect(db.connection()).has_table("alembic_version"):
+                return None
+            return db.scalar(text("SELECT version_num FROM alembic_version"))
+
+    def migrate(self, revision: str = REVISION) -> None:
         """Brings the tables up to date. Safe when several processes start at once."""
+        if self.revision() == revision:  # which spares every command Alembic's import, and the write lock
+            return
         from alembic import command
         from alembic.config import Config
         from alembic.util import CommandError
@@ -47,7 +60,7 @@ class Database:
                 db.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
             config.attributes["connection"] = db.connection()
             try:
-                command.upgrade(config, "head")
+                command.upgrade(config, revision)
             except CommandError as error:
                 raise Refusal(f"The database belongs to a newer Grader: upgrade this one. {error}") from None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.accounts.people import lock_enrolments
@@ -22,6 +22,10 @@ from grader.terms import current_fingerprints, declare_current, require_folder, 
 
 MAX_HOURS = 1000
 TOO_LARGE = f"The upload is larger than {MAX_UPLOAD_BYTES // MB} MB. Leave out data files and pictures."
+
+_own = Submission.enrolment_id == bindparam("person")
+_same_form = select(Submission.id).where(_own, Submission.request_key == bindparam("key"))
+_upload_times = select(Submission.uploaded_at).where(_own, Submission.assignment == bindparam("slug"))
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,7 @@ def submit(database: Database, student: Enrolment, slug: str, hand_in: HandIn) -
 
 def stored_before(db: Session, student: Enrolment, hand_in: HandIn) -> int | None:
     """The id of the submission that the same form has already made."""
-    same = (Submission.enrolment_id == student.id) & (Submission.request_key == hand_in.key())
-    return db.scalar(select(Submission.id).where(same))
+    return db.scalar(_same_form, {"person": student.id, "key": hand_in.key()})
 
 
 def inspect(term: Term, slug: str, hand_in: HandIn) -> str | None:
@@ -89,11 +92,10 @@ def store(
     """Asks no rule. The caller holds the student's lock, and announces the run after committing."""
     if fingerprint or slug not in current_fingerprints(db, student.term_id):
         declare_current(db, student.term_id, slug, fingerprint or "")
-    earlier = select(func.count()).where(Submission.enrolment_id == student.id, Submission.assignment == slug)
     submission = Submission(
         enrolment_id=student.id,
         assignment=slug,
-        number=db.execute(earlier).scalar_one() + 1,
+        number=len(_earlier(db, student, slug)) + 1,
         uploaded_at=hand_in.at,
         on_behalf_by_id=on_behalf_by_id,
         lab_group=student.lab_group,
@@ -114,11 +116,6 @@ def store(
 def next_offer(db: Session, student: Enrolment, slug: str, at: datetime) -> Offer:
     """What this student's upload at that time would earn, or why it would be refused."""
     facts = load_facts(db, student.term_id, [student.id], [slug]).get((student.id, slug), Facts())
-    earlier = db.scalars(
-        select(Submission.uploaded_at).where(
-            Submission.enrolment_id == student.id, Submission.assignment == slug
-        )
-    ).all()
     return offer(
         student.term.rules,
         slug,
@@ -126,5 +123,9 @@ def next_offer(db: Session, student: Enrolment, slug: str, at: datetime) -> Offe
         group=student.lab_group,
         extension=facts.extension,
         graces=facts.graces,
-        earlier=earlier,
+        earlier=_earlier(db, student, slug),
     )
+
+
+def _earlier(db: Session, student: Enrolment, slug: str) -> Sequence[datetime]:
+    return db.scalars(_upload_times, {"person": student.id, "slug": slug}).all()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from grader.intake.read import read_upload
@@ -11,14 +11,15 @@ from grader.refusal import Refusal
 from grader.store.models import SubmittedFile, Term
 from grader.terms import wanted_of
 
+_files = (
+    select(SubmittedFile.name, SubmittedFile.data)
+    .where(SubmittedFile.submission_id == bindparam("submission"))
+    .order_by(SubmittedFile.position)
+)
+
 
 def stored_files(db: Session, submission_id: int) -> list[File]:
-    rows = db.execute(
-        select(SubmittedFile.name, SubmittedFile.data)
-        .where(SubmittedFile.submission_id == submission_id)
-        .order_by(SubmittedFile.position)
-    )
-    return [File(name, data) for name, data in rows]
+    return [File(name, data) for name, data in db.execute(_files, {"submission": submission_id})]
 
 
 def as_code(term: Term, slug: str, files: Sequence[File]) -> Upload:

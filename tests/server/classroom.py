@@ -13,7 +13,7 @@ from grader.demo.samples import as_files, sample
 from grader.gradebook.records import stored_score
 from grader.judge.report import CheckResult, Report, Verdict
 from grader.store.columns import now
-from grader.store.models import Role
+from grader.store.models import Base, Role
 from grader.submissions.accept import HandIn, submit
 from grader.submissions.history import find_submission
 from grader.terms import find_term, suite_of
@@ -79,3 +79,14 @@ class Classroom:
     def score(self, student):
         with self.database.reading() as db:
             return stored_score(db, student.id, "bayes")
+
+
+def contents(database):
+    with database.reading() as db:
+        return {
+            name: db.execute(
+                select(table, *(one.is_(None) for one in table.columns)).order_by(*table.primary_key)
+            ).all()
+            for name, table in Base.metadata.tables.items()
+            if name != "workers"
+        }

@@ -16,21 +16,10 @@ from grader.settings import Settings
 from grader.store.columns import ExactDecimal, Instant, StorableText, now
 from grader.store.database import open_database
 from grader.store.models import Base, MarkKind, Role, Run, Submission, SubmittedFile
-from tests.server.classroom import Classroom
+from tests.server.classroom import Classroom, contents
 from tests.server.stack import grader
 
 on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
-
-
-def contents(database):
-    with database.reading() as db:
-        return {
-            name: db.execute(
-                select(table, *(one.is_(None) for one in table.columns)).order_by(*table.primary_key)
-            ).all()
-            for name, table in Base.metadata.tables.items()
-            if name != "workers"
-        }
 
 
 def backup_of(database):

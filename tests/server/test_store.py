@@ -1,3 +1,4 @@
+from contextlib import closing
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 
@@ -6,18 +7,38 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
+from grader.course.catalog import find_course
 from grader.refusal import Refusal
 from grader.settings import Settings
-from grader.store.database import open_database
+from grader.store.database import REVISION, Database, open_database
 from grader.store.models import Base, Submission
 from grader.submissions.accept import HandIn, store
+from grader.terms import open_term
+from tests.server.classroom import Classroom, contents, copy_course
 from tests.server.services import free_port
 
 
 def test_migrations_make_exactly_the_tables_of_the_models(database):
-    database.migrate()
+    database.migrate("head")
+    assert database.revision() == REVISION
     with database.reading() as db:
         assert compare_metadata(MigrationContext.configure(db.connection()), Base.metadata) == []
+
+
+def test_a_database_of_the_first_revision_opens_with_all_that_it_held(settings, postgresql, tmp_path):
+    url = settings.database_url and postgresql.new_database()
+    settings = Settings(data_dir=tmp_path / "old", database_url=url)
+    with closing(Database(settings)) as old:
+        old.migrate("0001")
+        folder = copy_course(tmp_path / "course")
+        with old.writing() as db:
+            open_term(db, find_course(folder))
+        room = Classroom(old, settings, folder)
+        room.upload(room.person())
+        before = contents(old)
+    with closing(open_database(settings)) as new:
+        assert (new.revision(), contents(new)) == (REVISION, before)
+        assert before["runs"]
 
 
 def test_times_numbers_and_awkward_text_come_back_as_stored(room):

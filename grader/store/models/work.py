@@ -90,6 +90,7 @@ class RunState(StrEnum):
 
 # Literal, because a partial index serves only a query that repeats its condition.
 UNFINISHED = text("finished_at IS NULL")
+TROUBLED = text("trouble IS NOT NULL")
 
 
 class Run(Base):
@@ -114,6 +115,7 @@ class Run(Base):
             sqlite_where=UNFINISHED,
             postgresql_where=UNFINISHED,
         ),
+        Index("ix_runs_troubled", "submission_id", sqlite_where=TROUBLED, postgresql_where=TROUBLED),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
