@@ -42,6 +42,7 @@ class _Options(_Closeness, total=False):
     weight: int
     vectorized: bool
     large: int
+    quick: bool
 
 
 def matches_reference(function: str, **options: Unpack[_Options]) -> Callable[[_Draw], _Draw]:

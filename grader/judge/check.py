@@ -27,6 +27,7 @@ class Check:
     exact_keys: bool = False
     vectorized: bool = False
     large: int | None = None
+    quick: bool = False  # even plain loops get through a public case in a few milliseconds
 
     def __post_init__(self) -> None:
         if not all(isinstance(sizes, Sequence) for sizes in (self.public, self.hidden)):

@@ -9,6 +9,9 @@ from grader.judge.program import Program
 from grader.judge.search import find_counterexample
 from grader.judge.trial import Trial
 from grader.judge.trying import failed, try_cases
+from sandbox.facts import Cause, Outcome, Stopped
+
+CUT_SHORT = Stopped(Cause.CPU, "after an earlier failure")
 
 
 @dataclass
@@ -25,10 +28,31 @@ class Finding:
         return failed(self.public + self.searched)
 
 
+class _Hurried:
+    """Gives each call a glance, in place of the time limit."""
+
+    def __init__(self, program: Program) -> None:
+        self.suite, self.begin, self.take_output = program.suite, program.begin, program.take_output
+        self._glance = program.glance
+
+    def ask(self, questions: Sequence[bytes]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        for outcome in map(self._glance, questions):
+            if isinstance(outcome, Stopped):
+                return [*outcomes, CUT_SHORT if outcome.cause in (Cause.CPU, Cause.WALL) else outcome]
+            outcomes.append(outcome)
+        return outcomes
+
+
 def examine(program: Program, checks: Sequence[Check], seed: int, *, search: bool = True) -> list[Finding]:
     """All public cases come first, so that an upload which passes needs just one child."""
     suite = program.suite
-    findings = [Finding(check, try_cases(program, check, suite.public_cases(check))) for check in checks]
+    findings: list[Finding] = []
+    for check in checks:
+        # Only an upload that can no longer pass is hurried.
+        hurry = check.quick and any(earlier.check.required and earlier.shown for earlier in findings)
+        callee = _Hurried(program) if hurry else program
+        findings.append(Finding(check, try_cases(callee, check, suite.public_cases(check))))
     promising = [finding for finding in findings if not finding.shown]
     for finding in promising:
         if finding.check.vectorized:

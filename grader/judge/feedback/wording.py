@@ -2,6 +2,7 @@
 
 import re
 
+from grader.judge.examination import CUT_SHORT
 from grader.judge.loops import LARGE, Loop
 from grader.judge.program import IMPORT_ALLOWANCE, OUT_OF_TIME
 from grader.judge.report import Location, Verdict
@@ -126,6 +127,11 @@ def _stop(suite: Suite, stopped: Stopped, allowance: int) -> str:
     limits = suite.assignment.limits
     if stopped is OUT_OF_TIME:
         return "did not get to finish, because earlier checks used up all of the upload's time."
+    if stopped is CUT_SHORT:
+        return (
+            "ran far longer than this input needs, and was stopped early because a check above fails. "
+            "Mend that first: a wrong result can keep a loop from ending."
+        )
     return {
         Cause.CPU: f"ran out of its {limits.cpu_seconds * allowance:g} s of CPU time. Does every loop end?",
         Cause.WALL: f"was stopped after {limits.wall_seconds * allowance:g} s. Does it sleep or wait?",
