@@ -18,6 +18,14 @@ def test_inseparable_classes_give_nan(train):
     assert np.isnan(train(np.array([[3, 1, 2, 2], [2, 3, 5, 6]]), np.array([0, 0, 1, 0]), 100)).all()
 
 
+@pytest.mark.parametrize("a", [7, 8, 9, 22, 23, 24])
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_close_points_take_as_many_updates_as_the_check_assumes(a, order):
+    X, y = np.array([[a, a + 1][::order]]), np.array([0, 1])
+    assert np.isnan(lab.perceptron(X, y, (2 * a + 1) ** 2 + 3)[1])
+    assert np.isfinite(lab.perceptron(X, y, (2 * a + 1) ** 2 + 4)[1])
+
+
 def test_lifts_the_worked_example():
     lifted = lab.lift_dimension(np.array([[1, 0, 2], [3, 5, 1]]))
     assert lifted.tolist() == [[1, 0, 2], [3, 5, 1], [1, 0, 4], [3, 0, 2], [9, 25, 1]]

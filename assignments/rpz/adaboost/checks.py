@@ -43,9 +43,19 @@ def training_sets(rng, size):
     yield noisy_classes(rng, 1, size, 1, minority=rng.choice([-1, 1]))
 
 
-@check("adaboost", training_sets, public=(8, 12), hidden=(9, 15, 30, 60))
-def unbalanced_classes(student, X, y, steps):
-    """Noisy classes of unequal size, for 1 to 10 rounds. Of equally good stumps, any will do."""
+def extreme_sets(rng, size):
+    """One feature and one round. The more samples, the closer the two errors come to 0.5 and to 0."""
+    few = rng.integers(size // 4, size // 3 + 1)
+    evenly_mixed = np.diff(np.linspace(0, 2 * few, 2 * size + 1).round()) > 0
+    one_astray = np.arange(size) <= few
+    one_astray[rng.integers(1, few)] = False
+    for in_minority in (evenly_mixed, one_astray):
+        y = rng.choice([-1, 1]) * np.where(in_minority, 1, -1)
+        x, order = rng.uniform(0.1, 1, len(y)).cumsum().round(2), rng.permutation(len(y))
+        yield x[None, order], y[order], 1
+
+
+def expect_boosting(student, X, y, steps):
     form = ({"wc": sequence(STUMP), "alpha": array(steps)}, array(steps), array(steps))
     classifier, errors, bound = expect_form(student.adaboost(X, y, steps), form)
     stumps = classifier["wc"]
@@ -67,6 +77,18 @@ def unbalanced_classes(student, X, y, steps):
     expect_equal(errors, epsilon)
     expect_equal(classifier["alpha"], np.log((1 - epsilon) / epsilon) / 2)
     expect_equal(bound, np.cumprod(2 * np.sqrt(epsilon * (1 - epsilon))))
+
+
+@check("adaboost", training_sets, public=(8, 12), hidden=(9, 15, 30, 60))
+def unbalanced_classes(student, X, y, steps):
+    """Noisy classes of unequal size, for 1 to 10 rounds. Of equally good stumps, any will do."""
+    expect_boosting(student, X, y, steps)
+
+
+@check("adaboost", extreme_sets, public=(18,), hidden=(120,))
+def extreme_errors(student, X, y, steps):
+    """The best stump is barely better than a guess, or it misses just one sample."""
+    expect_boosting(student, X, y, steps)
 
 
 def classifiers_and_points(rng, size):

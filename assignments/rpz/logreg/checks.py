@@ -3,7 +3,13 @@ import numpy as np
 from grader.judge.authoring import assume, matches_reference, reference
 
 MAX_SCORE = 300  # the textbook formulas must not overflow
-DESCENT = {"public": (4, 6, 8), "hidden": (5, 9, 12, 16, 24, 32, 50), "rtol": 1e-6, "atol": 1e-8}
+DESCENT = {
+    "public": (4, 6, 8),
+    "hidden": (5, 9, 12, 16, 24, 32, 50),
+    "rtol": 1e-6,
+    "atol": 1e-8,
+    "quick": True,  # with a wrong loss or gradient, a descent may never end
+}
 
 
 def labelled(rng, d, n, scale=1):
@@ -103,6 +109,16 @@ def first_trial_rejected(rng, size):
     trials = fair_trials(X, y, w, epsilon)
     assume(not trials[0][0] and sum(accepted for accepted, _ in trials) > 1)
     return X, y, w, epsilon
+
+
+@matches_reference("logistic_loss_gradient_descent", **DESCENT | {"public": (4,), "hidden": (5, 9)})
+def distant_starts(rng, size):
+    """From far away, where the loss falls steadily and the step grows into the hundreds."""
+    X, y = labelled(rng, 2, size + 2)
+    w = weights(rng, 2)
+    w = (w * 0.8 * MAX_SCORE / np.abs(w @ X).max()).round()
+    assume([accepted for accepted, _ in fair_trials(X, y, w, 0.1)[:9]] == [True] * 9)
+    return X, y, w, 0.1
 
 
 @matches_reference("logistic_loss_gradient_descent", **DESCENT)

@@ -150,18 +150,31 @@ def map_with_no_threshold(rng, size):
     yield from plug_in_cases(rng, size, reference.map_Bayes_classif, priors=True, thresholds=False)
 
 
+def clear_points(x, xA, xC, prior_A, prior_C):
+    """Those of x that are no tie, with the scores of both classes there, (2, m)."""
+    scores = np.array(
+        [
+            len(own) / (len(xA) + len(xC)) * reference.bayes_estim_pdf_normal(x, own, *parameters)
+            for own, parameters in ((xA, prior_A), (xC, prior_C))
+        ]
+    )
+    clear = np.abs(np.log(scores[0] / scores[1])) > 1e-4
+    return x[clear], scores[:, clear]
+
+
 @matches_reference("bayes_Bayes_classif", public=(3, 4, 5), hidden=(3, 6, 12, 25, 40), vectorized=True)
 def predictive_labels(rng, size):
-    """Each class has its own size and prior parameters. Some points lie close to a class boundary."""
+    """Each class has its own size and prior parameters. Points lie near a boundary, and far out."""
     for scale, kind in KINDS:
         xA, xC = two_classes(rng, size, scale, kind)
         prior_A, prior_C = prior(rng, scale), prior(rng, scale)
-        grid = (scale * np.linspace(-6, 6, 1201)).round(2)
-        score_A = len(xA) * reference.bayes_estim_pdf_normal(grid, xA, *prior_A)
-        score_C = len(xC) * reference.bayes_estim_pdf_normal(grid, xC, *prior_C)
-        margin = np.log(score_A / score_C)
-        grid, margin = grid[np.abs(margin) > 1e-4], margin[np.abs(margin) > 1e-4]
-        changes = np.flatnonzero(np.diff(margin > 0))
+        grid, scores = clear_points((scale * np.linspace(-6, 6, 1201)).round(2), xA, xC, prior_A, prior_C)
+        changes = np.flatnonzero(np.diff(scores[0] > scores[1]))
         # Each pair brackets a change more loosely, so that different errors give different labels.
         near = grid.take(changes[:, None] + [-15, -4, 0, 1, 5, 16], mode="clip")
-        yield rng.permutation([*near.flat, *rng.choice(grid, 5 * size)]), xA, xC, *prior_A, *prior_C
+        # Both scores are tiny in the tails, so a constant that is added to one of them decides.
+        tails, scores = clear_points(
+            (scale * np.sinh(np.linspace(-9, 9, 181))).round(2), xA, xC, prior_A, prior_C
+        )
+        far = tails[scores.max(axis=0) > 1e-14][[0, -1]]
+        yield rng.permutation([*near.flat, *far, *rng.choice(grid, 5 * size)]), xA, xC, *prior_A, *prior_C

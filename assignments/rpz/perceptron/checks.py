@@ -47,6 +47,13 @@ def integer_points(rng, size):
     yield X, y, generous_limit(X, y, np.sum(Z / np.sum(Z**2, axis=0), axis=1))
 
 
+def two_close_points(rng, size):
+    """Neighbours a and a + 1 take (2a + 1)² + 4 updates in any order, so over 100 or 1000 passes."""
+    a = size + int(rng.integers(3))
+    X = rng.choice([-1.0, 1.0]) * rng.permutation([a, a + 1])[None]
+    return X, rng.permutation(2), 10 * ((2 * a + 1) ** 2 + 4)
+
+
 def points_in_general_position(rng, size):
     """Kozinec's steps are never exact, so no score may come near zero by design."""
     for d in (2, 3, 5):
@@ -89,6 +96,12 @@ def separable_classes(student, X, y, limit):
 @check("perceptron", integer_points, **TRAINING)
 def integer_coordinates(student, X, y, limit):
     """Integer arrays, where a sample may land exactly on the boundary. It must not stay there."""
+    expect_separation(student.perceptron(X, y, limit), X, y)
+
+
+@check("perceptron", two_close_points, public=(7,), hidden=(22,))
+def narrow_margin(student, X, y, limit):
+    """Two close points far from the origin, which take up to thousands of updates to separate."""
     expect_separation(student.perceptron(X, y, limit), X, y)
 
 

@@ -55,7 +55,7 @@ def compute_error(strong_classifier, X, y):
     return np.mean(np.sign(scores) != y, axis=1)
 
 
-# Supplied
+# Supplied helpers
 
 
 def find_best_weak(X, y, D):

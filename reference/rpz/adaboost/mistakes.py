@@ -42,6 +42,18 @@ mistake(
     {"range(num_steps)": "range(num_steps - 1)"},
     "You make one round fewer than num_steps.",
 )
+mistake(
+    "adaboost",
+    "stops at an error of 0.4",
+    {"error >= 0.5": "error >= 0.4"},
+    "You stop at a stump that is weak but still better than a guess. Any error below 0.5 is of use.",
+)
+mistake(
+    "adaboost",
+    "error clipped at 0.05",
+    {"max(error, 1e-12)": "max(error, 0.05)"},
+    "You raise small errors to 0.05, so a very good stump gets too little say. Only 0 needs a guard.",
+)
 
 for function in ("adaboost_classify", "compute_error"):
     mistake(

@@ -58,6 +58,9 @@ def get_threshold(w):
     return -w[0] / w[1]
 
 
+# Supplied helpers
+
+
 def compute_measurements(imgs, norm_parameters=None):
     """The standardized left-minus-right feature (n,) of images (H, W, n), and {'mean', 'std'} as used.
 

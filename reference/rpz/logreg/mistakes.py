@@ -77,6 +77,12 @@ mistake(
 )
 mistake(
     DESCENT,
+    "step capped at 32",
+    {"step *= 2": "step = min(2 * step, 32)"},
+    "Your step stops growing at 32. It doubles after every accepted trial, however large it is.",
+)
+mistake(
+    DESCENT,
     "rejected trials recorded",
     {"step /= 2": "step /= 2; history.append(trial); losses.append(trial_loss)"},
     "Your history holds trials that raised the loss. Only the start and accepted points belong there.",

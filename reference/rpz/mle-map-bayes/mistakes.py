@@ -173,3 +173,10 @@ mistake(
     {"density_C, 0, 1)": "density_C, 1, 0)"},
     "Every label is the opposite of the right one. Where class A wins, the label is 0.",
 )
+for name in ("A", "C"):
+    mistake(
+        "bayes_Bayes_classif",
+        f"1e-8 added to the score of {name}",
+        {f"prior_{name} * density_{name}": f"prior_{name} * density_{name} + 1e-8"},
+        f"Far from the samples you always choose {name}. Both scores are tiny there, so add nothing to them.",
+    )

@@ -153,6 +153,9 @@ def classification_error(predictions, labels):
     return np.mean(predictions != labels)
 
 
+# Supplied helpers
+
+
 def compute_measurement_lr_cont(imgs):
     """The left half's sum minus the right half's, (n,), for images (H, W, n)."""
     signs = np.where(np.arange(imgs.shape[1]) < imgs.shape[1] // 2, 1.0, -1.0)

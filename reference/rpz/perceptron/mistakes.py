@@ -22,7 +22,7 @@ for function in ("perceptron", "kozinec"):
 mistake(
     "perceptron",
     "zero score satisfies from the start",
-    {"v += Z[:, np.argmin(v @ Z)]": "pass", "v @ Z > 0": "v @ Z >= 0"},
+    {"v += Z[:, (v @ Z).argmin()]": "pass", "v @ Z > 0": "v @ Z >= 0"},
     "You return the initial zeros. Every score is 0 there: does a score of 0 count as classified?",
 )
 mistake(
@@ -30,6 +30,12 @@ mistake(
     "sample left on the boundary",
     {"v @ Z > 0": "v @ Z >= 0"},
     "You stop while a sample lies exactly on the hyperplane. A score of 0 calls for an update too.",
+)
+mistake(
+    "perceptron",
+    "limit fixed at 100",
+    {"range(max_iterations)": "range(100)"},
+    "You give up on classes that need many updates. Is max_iterations the only limit of your loop?",
 )
 mistake(
     "perceptron",

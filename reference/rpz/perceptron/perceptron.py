@@ -17,8 +17,8 @@ def perceptron(X, y, max_iterations):
     Z = _signed_samples(X, y)
     v = np.zeros(len(Z))
     for _ in range(max_iterations):
-        v += Z[:, np.argmin(v @ Z)]
-        if np.all(v @ Z > 0):
+        v += Z[:, (v @ Z).argmin()]
+        if (v @ Z > 0).all():
             return v[:-1], v[-1]
     return np.nan, np.nan
 
@@ -46,7 +46,7 @@ def kozinec(X, y, max_iterations):
     Z = _signed_samples(X, y)
     v = Z[:, 0]
     for _ in range(max_iterations):
-        z = Z[:, np.argmin(v @ Z)]
+        z = Z[:, (v @ Z).argmin()]
         if v @ z > 0:
             return v[:-1], v[-1]
         k = v @ (v - z) / np.sum((v - z) ** 2)
@@ -54,7 +54,7 @@ def kozinec(X, y, max_iterations):
     return np.nan, np.nan
 
 
-# Supplied
+# Supplied helpers
 
 
 def pboundary(X, y, model, figsize=None, style_0="bx", style_1="r+"):
