@@ -17,27 +17,25 @@ class Pass:
     params: dict  # assigned before forward, as training would change them
 
 
-def assign(layer, params):
-    for name, value in params.items():
-        setattr(layer, name, value)
-
-
-def expect_forward(student, name, settings, passes):
-    theirs, ours = getattr(student, name)(*settings), getattr(reference, name)(*settings)
+def forward_passes(layer, passes, *, distracted=False):
+    """Each output in turn. Distracted, it also makes a pass that no backward follows, as in evaluation."""
+    forward = layer.forward  # looked up once, since each look is a trip to the sandbox
     for step in passes:
-        assign(theirs, step.params)
-        assign(ours, step.params)
-        expect_equal(theirs.forward(*step.inputs), ours.forward(*step.inputs))
+        for name, value in step.params.items():
+            setattr(layer, name, value)
+        if distracted and step is passes[-1]:
+            forward(*passes[0].inputs)
+        yield forward(*step.inputs)
 
 
-def expect_backward(student, name, settings, passes):
-    theirs, ours = getattr(student, name)(*settings), getattr(reference, name)(*settings)
-    for step in passes:
-        for layer in (theirs, ours):
-            assign(layer, step.params)
-            if step is passes[-1]:  # a forward with no backward, as in an evaluation, must leave no trace
-                layer.forward(*passes[0].inputs)
-            layer.forward(*step.inputs)
+def expect_forward(theirs, ours, passes):
+    for actual, expected in zip(forward_passes(theirs, passes), forward_passes(ours, passes), strict=True):
+        expect_equal(actual, expected)
+
+
+def expect_backward(theirs, ours, passes):
+    forwards = (forward_passes(layer, passes, distracted=True) for layer in (theirs, ours))
+    for step, *_ in zip(passes, *forwards, strict=True):
         expect_equal(theirs.backward(*step.gradient), ours.backward(*step.gradient))
         if step.params:
             expect_equal(theirs.grads(), ours.grads())
@@ -86,11 +84,14 @@ def error_passes(rng, size):
 def declare(name, draw, cases, **options):
     """A forward and a backward check of one class. `cases` tells students what the inputs are like."""
 
+    def layers(student, settings):
+        return getattr(student, name)(*settings), getattr(reference, name)(*settings)
+
     def forward(student, settings, passes):
-        expect_forward(student, name, settings, passes)
+        expect_forward(*layers(student, settings), passes)
 
     def backward(student, settings, passes):
-        expect_backward(student, name, settings, passes)
+        expect_backward(*layers(student, settings), passes)
 
     forward.__doc__ = f"The output for {cases}."
     backward.__doc__ = f"The gradients of the latest forward, for {cases}. Each object is used several times."

@@ -13,6 +13,7 @@ from grader.judge.authoring import (
 
 KERNELS = ("linear", "polynomial", "rbf")
 MAX_STEPS = 150  # of the solver, on any problem that is drawn: a student's copy may be in plain loops
+T_MAX = 1000  # ample for right code, and soon over where a wrong kernel or C leaves no optimum
 SLACK = 1e-2  # of the optimality conditions, ten times the solver's
 
 
@@ -22,7 +23,7 @@ def kernel_options(rng, kernel, degree=None):
         "polynomial": {"d": degree or int(rng.integers(2, 4))},
         "rbf": {"sigma": float(rng.choice([0.6, 0.8, 1.3, 1.7, 2.5]))},
     }
-    return {"kernel": kernel, **parameters[kernel], "verb": False, "t_max": 5000}
+    return {"kernel": kernel, **parameters[kernel], "verb": False, "t_max": T_MAX}
 
 
 def decision_values(X, model):
