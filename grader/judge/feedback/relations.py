@@ -1,5 +1,6 @@
 """Says how a wrong result relates to the right one. Whatever it says is true of every failing case given."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -64,7 +65,6 @@ def _swapped_parts(cases: list[dict[str, Difference]]) -> Iterator[str]:
 
 
 def _findings(found: list[Difference], lengths: Sequence[dict[str, int]]) -> Iterator[str]:
-    """The most telling first."""
     if all(difference.actual is None for difference in found):
         yield "is None: is a `return` missing?"
     if (pairs := paired(found)) is None or pairs.follow(np.asarray):  # then only the type is wrong
@@ -159,7 +159,7 @@ def _case_by_case(pairs: Pairs) -> Iterator[str]:
     if (
         not finite
         or max(np.unique(e).size for _, e in pairs.each) < 3
-        or same(pairs.actual, pairs.actual[0] + 0 * pairs.actual)
+        or same(pairs.actual, np.full_like(pairs.actual, pairs.actual[0]))
     ):
         return
     if np.allclose(pairs.actual, pairs.expected, rtol=1e-4, atol=0):
@@ -180,7 +180,7 @@ def _case_by_case(pairs: Pairs) -> Iterator[str]:
 def _order(pairs: Pairs) -> Iterator[str]:
     if np.unique(pairs.expected).size < 3 or any(expected.ndim == 0 for _, expected in pairs.each):
         return
-    if any(pairs.follow(lambda expected, axis=axis: np.flip(expected, axis)) for axis in (0, -1)):  # type: ignore[misc]
+    if any(pairs.follow(functools.partial(np.flip, axis=axis)) for axis in (0, -1)):
         yield "holds the right values in reverse order"
     if all(same(np.sort(actual, axis=None), np.sort(expected, axis=None)) for actual, expected in pairs.each):
         yield "holds the right values in another order"

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import math
 import re
 from typing import Any
 
@@ -25,7 +26,7 @@ def literal(value: Any) -> str:
     if isinstance(value, np.generic):
         return f"np.{type(value).__name__}({literal(value.item())})"
     if isinstance(value, float):
-        return re.sub("inf|nan", r"np.\g<0>", repr(value)) if value - value != 0 else repr(value)
+        return repr(value) if math.isfinite(value) else re.sub("inf|nan", r"np.\g<0>", repr(value))
     if isinstance(value, dict):
         return _bracket("{", [f"{literal(key)}: {literal(item)}" for key, item in value.items()], "}")
     if isinstance(value, list):

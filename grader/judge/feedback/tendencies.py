@@ -32,9 +32,8 @@ def _tendencies(found: list[Difference]) -> Iterator[str]:
         ):
             yield f"is not normalized: {unit} should add up to 1"
     labels = np.unique(pairs.expected)
-    if labels.size == 2 < pairs.expected.size / 4 and not any(
-        np.isin(a, labels).all() for a, _ in pairs.each
-    ):
+    two_valued = labels.size == 2 and pairs.expected.size > 8
+    if two_valued and not any(np.isin(a, labels).all() for a, _ in pairs.each):
         yield f"should hold only the values {labels[0]:g} and {labels[1]:g}"
     yield from _places(wrong)
     errors = (pairs.actual - pairs.expected)[anywhere]

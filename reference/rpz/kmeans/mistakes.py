@@ -127,7 +127,7 @@ mistake(
 
 mistake(
     "random_sample",
-    "unnormalised weights",
+    "unnormalized weights",
     {"cumulative / cumulative[-1]": "cumulative"},
     "The random number lies between 0 and 1, but your cumulative weights do not end at 1.",
 )

@@ -35,6 +35,9 @@ def classify_bayes_parzen(x_test, xA, xC, pA, pC, h_bestA, h_bestC):
     return np.where(score_A > score_C, 0, 1)
 
 
+# Supplied helpers
+
+
 def compute_measurement_lr_cont(imgs):
     """The left half's sum minus the right half's, (n,), for images (H, W, n)."""
     left, right = np.split(imgs.sum(axis=0, dtype=float), [imgs.shape[1] // 2])

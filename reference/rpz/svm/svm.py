@@ -79,7 +79,7 @@ def compute_measurements_2d(data, normalization=None):
     return np.array([lr, ud]), data["labels"], normalization
 
 
-# Supplied
+# Supplied helpers
 
 
 def gsmo(
