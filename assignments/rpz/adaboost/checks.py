@@ -85,7 +85,8 @@ def unbalanced_classes(student, X, y, steps):
     expect_boosting(student, X, y, steps)
 
 
-@check("adaboost", extreme_sets, public=(18,), hidden=(120,))
+# Alpha is tiny near an error of 0.5, and a guard of 1e-8 against an error of 0 must not show in it.
+@check("adaboost", extreme_sets, public=(18,), hidden=(120,), atol=1e-7)
 def extreme_errors(student, X, y, steps):
     """The best stump is barely better than a guess, or it misses just one sample."""
     expect_boosting(student, X, y, steps)
