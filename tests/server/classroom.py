@@ -7,6 +7,8 @@ from datetime import date, timedelta
 from fractions import Fraction
 from functools import cache
 
+from sqlalchemy import select
+
 from grader.accounts.people import enrol, enrolment_by_id
 from grader.course.catalog import bundled_root, find_course
 from grader.demo.samples import as_files, sample
