@@ -16,7 +16,8 @@ MAX_BYTES = 5 * 2**20
 MAX_UNPACKED_BYTES = 50 * 2**20
 MAX_COLUMNS = 200  # those further right are not looked at
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1250"]
+# No Windows code page: nothing in a file says which it has, and the same byte is č in one and è in another.
+_ENCODINGS = ["utf_8", "utf_16"]
 _SAVE_AS = "Save it as an Excel workbook (.xlsx) or as CSV UTF-8."
 
 
@@ -42,8 +43,10 @@ def sheets(data: bytes) -> list[Sheet]:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Refusal(f"This workbook has a password, or the old .xls format. {_SAVE_AS}")
     text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best()
-    if text is None or "\0" in str(text):
-        raise Refusal(f"This file is not a table that can be read. {_SAVE_AS}")
+    if text is None:
+        raise Refusal(f"This file is not a table in UTF-8, so its accents could be misread. {_SAVE_AS}")
+    if "\0" in str(text):
+        raise Refusal(f"This file holds binary data (NUL bytes), not just a table. {_SAVE_AS}")
     return [Sheet(_split(str(text), delimiter), delimiter=delimiter) for delimiter in ";\t,"]
 
 

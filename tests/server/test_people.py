@@ -37,7 +37,7 @@ CLEAN = "username,name,e-mail,university id,lab group\neva,Eva Černá,eva@examp
         (CLEAN.replace("101", "101.0") + "Total,,,,101\n").encode("utf-16"),
         as_xlsx(Table(CLEAN.split("\n")[0].split(","), [CLEAN.split("\n")[1].split(",")] * 2)),
         "Studenti předmětu\r\n\r\nPříjmení;Jméno;Uživatelské jméno;Osobní číslo;E-mail;Paralelka\r\n"
-        "Černá;Eva;EVA ;0071;Eva@Example.edu;101\r\n".encode("cp1250"),
+        "Černá;Eva;EVA ;0071;Eva@Example.edu;101\r\n".encode("utf-8-sig"),
     ],
     ids=["utf-16", "xlsx", "czech excel"],
 )

@@ -44,7 +44,6 @@ def zipped(name, data):
 
 
 FORMS = {
-    "cp1250": CZECH.encode("cp1250"),
     "bom": CZECH.encode("utf-8-sig"),
     "utf-16 with tabs": CZECH.replace(";", "\t").encode("utf-16"),
     "old mac lines": CZECH.replace("\n", "").encode(),
@@ -70,6 +69,19 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_table_as_people_save_it_reads_like_a_clean_one(form):
     assert read(FORMS[form]) == [("Šťastná Žofie", "9,5"), ("Říha Ľuboš", "12")]
+
+
+@pytest.mark.parametrize(
+    ("name", "code_page"),
+    [("Françoise Hélène Muñoz", "cp1252"), ("Šťastná Žofie", "cp1250"), ("Ольга", "cp1251")],
+)
+@pytest.mark.parametrize("plain_rows", [0, 5000])
+def test_a_windows_code_page_is_never_guessed(name, code_page, plain_rows):
+    text = "username;points\r\n" + "ann;1\r\n" * plain_rows
+    assert read(f"{text}bob;2".encode(code_page))[-1] == ("bob", "2")
+    assert read(f"{text}{name};2".encode())[-1] == (name, "2")
+    with pytest.raises(Refusal, match=r"not a table in UTF-8.*Save it as"):
+        read(f"{text}{name};2".encode(code_page))
 
 
 def test_a_workbooks_numbers_read_as_their_author_meant_them():
@@ -104,6 +116,7 @@ REFUSED = {
     "more cells than the header": b"username,points\na,9,5\n",
     "old .xls": b"\xd0\xcf\x11\xe0" + bytes(100),
     "not a table": b"\x89PNG\r\n\x1a\n" + bytes(100),
+    "NUL bytes": b"username,points\na\0,1\n",
     "damaged": FORMS["xlsx"][:-200],
     "not an .xlsx": zipped("content.xml", "<x/>"),
     "both have these columns": workbook(*[[["username", "points"], ["a", 1]]] * 2),
@@ -128,7 +141,7 @@ names = st.builds(
 @given(
     rows=st.lists(st.tuples(names, st.sampled_from(["9,5", "9.5", "", "=1+1"])), min_size=1, max_size=6),
     delimiter=st.sampled_from(",;\t"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1250"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     above=st.lists(st.lists(names, max_size=2), max_size=2),
 )
