@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import IO, Annotated
+from typing import Annotated
 
 import typer
 
+from grader.cli.output import private_file
 from grader.refusal import Refusal
 
 commands = typer.Typer()
@@ -26,10 +26,12 @@ def backup(file: Annotated[Path, typer.Argument(help="A new file, or - for stand
 
     if file == STREAM and sys.stdout.isatty():
         raise Refusal("A backup is not for a terminal. Name a file, or redirect the output.")
+    if file != STREAM and os.path.lexists(file):
+        raise Refusal(f"{file} exists, and a backup never overwrites. Give another name.")
     database = open_database(read_settings())
     with (
         _or_refusing("backed up"),
-        nullcontext(sys.stdout.buffer) if file == STREAM else _new(file) as target,
+        nullcontext(sys.stdout.buffer) if file == STREAM else private_file(file) as target,
     ):
         rows = back_up(database, target)
         target.flush()
@@ -55,22 +57,6 @@ def restore(file: Annotated[Path, typer.Argument(help="A backup, or - for standa
         for term in all_terms(db):
             if not os.path.isdir(folder := course_folder(term)):  # noqa: PTH112
                 print(f"{term.slug} cannot be graded until its files are at {folder}.")
-
-
-@contextmanager
-def _new(file: Path) -> Iterator[IO[bytes]]:
-    """Only its owner can read it, and it has its name only once it is whole and on disk."""
-    if file.exists():
-        raise Refusal(f"{file} exists, and a backup never overwrites. Give another name.")
-    if not file.parent.is_dir():
-        raise Refusal(f"There is no folder {file.parent}. Create it first.")
-    with NamedTemporaryFile(dir=file.parent, prefix=f".{file.name}.", delete=False) as partial:
-        try:
-            yield partial
-            os.fsync(partial)
-            Path(partial.name).rename(file)
-        finally:
-            Path(partial.name).unlink(missing_ok=True)
 
 
 @contextmanager

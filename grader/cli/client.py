@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from grader.cli.arguments import Json
+from grader.cli.output import aligned
 from grader.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ def status() -> None:
     blocks = []
     for course in connection.all_of("/courses", Course):
         lines = [typer.style(f"{course.title} ({course.slug})", bold=True)]
-        lines += _table([_cells(course, one) for one in assignments_in(connection, course)])
+        lines += aligned([_cells(course, one) for one in assignments_in(connection, course)])
         blocks.append("\n".join(lines + _totals(connection.get(f"{course_path(course)}/standing", Standing))))
     typer.echo("\n\n".join(blocks) or f"You are in no course at {connection.url}.")
 
@@ -132,11 +133,6 @@ def _cells(course: "Course", one: "Assignment") -> tuple[str, ...]:
         due,
         one.offer.reason,
     )
-
-
-def _table(rows: list[tuple[str, ...]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def _totals(standing: "Standing") -> list[str]:

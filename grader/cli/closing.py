@@ -6,13 +6,11 @@ from typing import Annotated
 
 import typer
 
+from grader.cli.arguments import OpenCourse, Reason, Yes
 from grader.cli.asking import confirm
-from grader.cli.people import OpenCourse
-from grader.cli.regrade import Yes, running_term
+from grader.cli.running import running_term
 
 commands = typer.Typer()
-
-Reason = Annotated[str, typer.Option(help="For the audit log.")]
 
 
 @commands.command()

@@ -1,22 +1,21 @@
 """grader export: the gradebook, an assignment's uploads, and its LLM logs."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from grader.cli.arguments import OpenCourse
+from grader.cli.output import private_file
+from grader.cli.running import running_term
 from grader.refusal import Refusal
-
-if TYPE_CHECKING:
-    from grader.store.database import Database
-    from grader.store.models import Term
 
 commands = typer.Typer(
     name="export", help="Write the gradebook, uploads or LLM logs to a file.", no_args_is_help=True
 )
 
-Course = Annotated[str, typer.Argument(help="An open course, or COURSE-TERM for an earlier term.")]
 Assignment = Annotated[str, typer.Argument(help="COURSE/ASSIGNMENT, such as rpz/bayes.")]
 Zip = Annotated[Path, typer.Argument(help="The zip to write.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
@@ -24,7 +23,9 @@ Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exi
 
 @commands.command()
 def gradebook(
-    course: Course, file: Annotated[Path, typer.Argument(help="Ends in .csv or .xlsx.")], force: Force = False
+    course: OpenCourse,
+    file: Annotated[Path, typer.Argument(help="Ends in .csv or .xlsx.")],
+    force: Force = False,
 ) -> None:
     """Every student's points, total, credit and grade, with university ids."""
     from grader.gradebook.export import gradebook_table
@@ -34,7 +35,7 @@ def gradebook(
 
     if (write := WRITERS.get(file.suffix.lower())) is None:
         raise Refusal(f"The format of {file} is unclear; end its name in .csv or .xlsx.")
-    database, term = _open(course)
+    _, database, term = running_term(course)
     with database.reading() as db:
         rows = viewed(term.rules, class_rows(db, term), View())
     _save(file, [write(gradebook_table(term.rules, rows))], force)
@@ -53,7 +54,8 @@ def submissions(
     from grader.gradebook.archives import submissions_zip
 
     course, slug = _split(assignment)
-    _save(file, submissions_zip(*_open(course), slug, latest=latest), force)
+    _, database, term = running_term(course)
+    _save(file, submissions_zip(database, term, slug, latest=latest), force)
 
 
 @commands.command()
@@ -62,7 +64,8 @@ def llm_logs(assignment: Assignment, file: Zip, force: Force = False) -> None:
     from grader.gradebook.archives import llm_logs_zip
 
     course, slug = _split(assignment)
-    _save(file, llm_logs_zip(*_open(course), slug), force)
+    _, database, term = running_term(course)
+    _save(file, llm_logs_zip(database, term, slug), force)
 
 
 def _split(assignment: str) -> tuple[str, str]:
@@ -72,29 +75,9 @@ def _split(assignment: str) -> tuple[str, str]:
     return course, slug
 
 
-def _open(course: str) -> tuple["Database", "Term"]:
-    from grader.settings import read_settings
-    from grader.store.database import open_database
-    from grader.terms import find_term
-
-    database = open_database(read_settings())
-    with database.reading() as db:
-        return database, find_term(db, course)
-
-
 def _save(file: Path, pieces: Iterable[bytes], force: bool) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
-    from tempfile import TemporaryDirectory
-
-    try:
-        if file.exists() and not (force and file.is_file()):
-            raise Refusal(f"{file} exists; choose another name, or replace a file with --force.")
-        with TemporaryDirectory(dir=file.parent, prefix=".grader-") as folder:
-            draft = Path(folder) / "draft"
-            draft.touch(mode=0o600)
-            with draft.open("wb") as stream:
-                stream.writelines(pieces)
-            draft.replace(file)
-    except OSError as error:
-        raise Refusal(f"{file} cannot be written: {error.strerror}.") from None
+    if os.path.lexists(file) and not (force and file.is_file()):
+        raise Refusal(f"{file} exists; choose another name, or replace a file with --force.")
+    with private_file(file) as stream:
+        stream.writelines(pieces)
     print(f"Wrote {file}.")

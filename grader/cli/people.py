@@ -1,17 +1,20 @@
 """grader open, enrol, roster, invite and password: from an empty database to a class that can sign in."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from grader.cli.arguments import OpenCourse, Yes
 from grader.cli.asking import confirm
+from grader.cli.output import private_file
+from grader.cli.running import running_term
 from grader.refusal import Refusal
+from grader.text import printable
 
 commands = typer.Typer()
-
-OpenCourse = Annotated[str, typer.Argument(help="An open course, or COURSE-TERM for an earlier term.")]
 
 
 class RoleName(StrEnum):
@@ -80,17 +83,13 @@ def roster(
     file: Annotated[Path, typer.Argument(help="CSV or XLSX, with a column `username`.")],
     drop_missing: Annotated[bool, typer.Option("--drop-missing", help="Drop students not in it.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the preview.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Import without asking.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Import a roster, after a preview. Importing again updates."""
     from grader.accounts.roster import import_roster, plan_roster, read_roster
     from grader.scoring.wording import counted
-    from grader.settings import read_settings
-    from grader.store.database import open_database
     from grader.tables.reading import BadRows
     from grader.tables.sheets import MAX_BYTES
-    from grader.terms import find_term
-    from grader.text import printable
 
     try:
         with file.open("rb") as opened:
@@ -101,9 +100,8 @@ def roster(
         if len(bad.problems) > 1:
             print(printable("\n".join(bad.problems)))
         raise
-    database = open_database(read_settings())
+    settings, database, term = running_term(course)
     with database.reading() as db:
-        term = find_term(db, course)
         plan = plan_roster(db, term, found.people, by=None)
     fate = "will be dropped" if drop_missing else "kept; --drop-missing drops them"
     lines = [f"{step.kind}\t{step.username}\t{step.summary}" for step in reversed(plan.changes)]
@@ -118,7 +116,7 @@ def roster(
         with database.writing() as db:
             import_roster(db, term, found.people, drop=drop, seen=plan.digest, by=None, source=file.name)
         hint = f" Newcomers get their password links with: grader invite {term.slug}"
-        print("Imported." + (hint if read_settings().passwords else ""))
+        print("Imported." + (hint if settings.passwords else ""))
 
 
 @commands.command()
@@ -140,15 +138,14 @@ def invite(
         raise Refusal("GRADER_SMTP_URL is not set, so no mail can be sent. Use --file links.csv.")
     if file and file.suffix.lower() not in WRITERS:
         raise Refusal(f"Name the file with {' or '.join(WRITERS)}.")
+    if file and os.path.lexists(file):
+        raise Refusal(f"{file} exists; choose another name.")
     with open_database(settings).writing() as db:
         term = find_term(db, course)
         people = without_password(db, term.id)
         if file:
-            try:
-                file.touch(mode=0o600, exist_ok=False)
-                file.write_bytes(WRITERS[file.suffix.lower()](links_table(db, settings, people, by=None)))
-            except OSError as error:
-                raise Refusal(f"{file} cannot be written: {error.strerror}.") from None
+            with private_file(file) as stream:
+                stream.write(WRITERS[file.suffix.lower()](links_table(db, settings, people, by=None)))
             done = f"Wrote {counted(len(people), 'link')} to {settings.address}; each is for one person."
         else:
             sent = mail_invitations(db, term, [one.user for one in people])

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grader.cli.arguments import Reason, Yes
 from grader.cli.asking import confirm
+from grader.cli.output import aligned
+from grader.cli.running import running_term
 from grader.refusal import Refusal
 from grader.text import printable
 
@@ -21,19 +24,9 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Yes = Annotated[bool, typer.Option("--yes", help="Apply it without asking.")]
-_WHICH, _EARLIER = "Which uploads (an option may be repeated)", "Earlier regrades"
-
-
-def _names(metavar: str, words: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=words, rich_help_panel=_WHICH)
-    return option
-
 
 def _number(words: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        metavar="N", min=1, max=2**31 - 1, help=words, rich_help_panel=_EARLIER
-    )
+    option: typer.models.OptionInfo = typer.Option(metavar="N", min=1, max=2**31 - 1, help=words)
     return option
 
 
@@ -42,19 +35,25 @@ def regrade(
     what: Annotated[
         str, typer.Argument(metavar="COURSE[/ASSIGNMENT]", help="An open course, or part of one.")
     ],
-    student: Annotated[list[str] | None, _names("USERNAME", "Those of this student.")] = None,
-    group: Annotated[list[str] | None, _names("NAME", "Those of this lab group.")] = None,
-    verdict: Annotated[list[str] | None, _names("VERDICT", "Such as passed, not_passed, time_limit.")] = None,
-    older: Annotated[
-        bool, typer.Option("--older", help="Those graded by older checks.", rich_help_panel=_WHICH)
-    ] = False,
+    student: Annotated[
+        list[str] | None, typer.Option(metavar="USERNAME", help="Only this student's; may be repeated.")
+    ] = None,
+    group: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this lab group's; may be repeated.")
+    ] = None,
+    verdict: Annotated[
+        list[str] | None, typer.Option(help="Only uploads with it, such as passed, not_passed or time_limit.")
+    ] = None,
+    older: Annotated[bool, typer.Option("--older", help="Only uploads graded by older checks.")] = False,
     lower: Annotated[bool, typer.Option("--lower", help="Also lower scores, with time to fix them.")] = False,
-    reason: Annotated[str, typer.Option(help="For the audit log.")] = "",
+    reason: Reason = "",
     yes: Yes = False,
-    resume: Annotated[int | None, _number("Go on with one that was interrupted or not applied.")] = None,
+    resume: Annotated[
+        int | None, _number("Go on with a regrade that was interrupted or not applied.")
+    ] = None,
     undo: Annotated[int | None, _number("Take back one that was applied.")] = None,
     discard: Annotated[int | None, _number("Drop one that was not applied.")] = None,
-    listing: Annotated[bool, typer.Option("--list", help="List them.", rich_help_panel=_EARLIER)] = False,
+    listing: Annotated[bool, typer.Option("--list", help="List the regrades so far.")] = False,
 ) -> None:
     """Grade stored uploads again. By default scores only rise, and whoever would now fail is listed."""
     from grader.regrade import runs
@@ -115,17 +114,6 @@ def apply(course: Annotated[str, typer.Argument(help="An open course.")], yes: Y
         print(f"{term.slug} has the new rules; {counted(len(effects.scores), 'score')} changed.")
     else:
         print(f"The rules of {term.slug} are those in its files, and every assignment's checks load.")
-
-
-def running_term(course: str) -> "tuple[Settings, Database, Term]":
-    from grader.settings import read_settings
-    from grader.store.database import open_database
-    from grader.terms import find_term
-
-    settings = read_settings()
-    database = open_database(settings)
-    with database.reading() as db:
-        return settings, database, find_term(db, course)
 
 
 def _grade(database: "Database", settings: "Settings", term: "Term", number: int) -> "Progress":
@@ -241,8 +229,4 @@ def _differences(heading: str, differences: "list[Difference]") -> None:
 
 def _table(heading: str, rows: Sequence[Sequence[str]]) -> None:
     if rows:
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        print(f"{heading} ({len(rows)}):")
-        for row in rows:
-            print(printable("  " + "  ".join(map(str.ljust, row, widths)).rstrip()))
-        print()
+        print(printable("\n".join([f"{heading} ({len(rows)}):", *aligned(rows), ""])))

@@ -28,8 +28,7 @@ def serve(
     require_sandbox(database, settings)
     listener = server.listen(host, port)
     print(f"Grader is at {server.address(listener)}, with its data in {database.url}", flush=True)
-    settings = settings.model_copy(update={"site_url": settings.site_url or server.address(listener)})
-    server.run(create_app(database, settings), listener)
+    server.run(create_app(database, settings.listening_at(server.address(listener))), listener)
 
 
 @commands.command()

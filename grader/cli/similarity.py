@@ -38,9 +38,10 @@ def similarity(
     """Rank pairs of students by the rare code that they share. A score is a reason to look, not a verdict."""
     from grader.intake.disk import student_entries
     from grader.similarity.compare import compare
+    from grader.similarity.sources import version_at
 
     found = compare(
-        [_student(name, path) for name, path in student_entries(folder).items()],
+        [version_at(name, path) for name, path in student_entries(folder).items()],
         templates=[_given(path) for path in template or ()],
         reference=_given(reference) if reference else None,
         jobs=jobs or len(os.sched_getaffinity(0)),
@@ -49,16 +50,6 @@ def similarity(
         typer.echo(json.dumps(_as_json(found, top)))
     else:
         _print(found, top)
-
-
-def _student(name: str, path: Path) -> "Version":
-    from grader.intake.disk import files_at
-    from grader.similarity.sources import Version, read_version
-
-    try:
-        return read_version(name, files_at(path))
-    except Refusal as refusal:
-        return Version(name, [], problems=[str(refusal)])
 
 
 def _given(path: Path) -> "Version":

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, joinedload, undefer
 
 from grader.copying.evidence import Evidence, Side
@@ -13,6 +14,7 @@ from grader.copying.gathering import Origin
 from grader.intake.upload import File
 from grader.judge.suite import Suite
 from grader.judge.template import template_modules
+from grader.refusal import Refusal
 from grader.scoring.wording import counted
 from grader.similarity.compare import Comparison, Pair, compare
 from grader.similarity.matches import Span
@@ -60,7 +62,10 @@ def store_outcome(db: Session, search: Search, outcome: Outcome) -> None:
     for row in outcome.rows:
         row.search_id = search.id
     db.add_all(outcome.rows)
-    db.flush()  # first, or SQLite would give the old findings' addresses to new ones
+    try:
+        db.flush()  # first, or SQLite would give the old findings' addresses to new ones
+    except IntegrityError:
+        raise Refusal("A student was erased while it ran. Start it again.") from None
     earlier = select(Search.id).filter_by(term_id=search.term_id, assignment=search.assignment)
     earlier = earlier.where(Search.id < search.id)
     db.execute(delete(UnreadFile).where(UnreadFile.search_id.in_(earlier)))

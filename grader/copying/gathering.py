@@ -6,16 +6,16 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import select
+from sqlalchemy import and_, select
 from sqlalchemy.orm import Session, contains_eager
 
 from grader.copying.evidence import Attempt
 from grader.intake.class_zip import as_folder
-from grader.intake.disk import files_at, student_entries
+from grader.intake.disk import student_entries
 from grader.intake.upload import File
 from grader.refusal import Refusal
-from grader.similarity.sources import Version, read_version
-from grader.store.models import Enrolment, Role, Submission, Term
+from grader.similarity.sources import Version, read_version, version_at
+from grader.store.models import Enrolment, Role, Submission, Term, User
 from grader.submissions.files import stored_files
 
 
@@ -28,13 +28,15 @@ class Origin:
 
 def gather(db: Session, term: Term, slug: str, archives: Sequence[File]) -> dict[Version, Origin]:
     """Oldest first. A person is a username, so a repeater is never paired with their own work."""
+    students = and_(
+        Term.course == term.course, Term.id <= term.id, Enrolment.role.in_([Role.STUDENT, Role.DROPPED])
+    )
     uploads = db.scalars(
         select(Submission)
         .join(Submission.enrolment)
         .join(Enrolment.term)
         .join(Enrolment.user)
-        .where(Term.course == term.course, Term.id <= term.id, Submission.assignment == slug)
-        .where(Enrolment.role.in_([Role.STUDENT, Role.DROPPED]))
+        .where(students, Submission.assignment == slug)
         .options(
             contains_eager(Submission.enrolment).options(
                 contains_eager(Enrolment.user), contains_eager(Enrolment.term)
@@ -42,7 +44,9 @@ def gather(db: Session, term: Term, slug: str, archives: Sequence[File]) -> dict
         )
         .order_by(Term.id, Submission.uploaded_at, Submission.id)
     ).all()
-    known = {one.enrolment.user.username: one.enrolment_id for one in uploads}
+    # Also those with no upload here, or erasing them would leave their archived code behind.
+    enrolled = select(User.username, Enrolment.id).join(Enrolment.term).join(Enrolment.user)
+    known = dict(db.execute(enrolled.where(students).order_by(Term.id)).all())
     found = dict(entry for archive in archives for entry in _archived(archive, known))
     firsts: dict[int, datetime] = {}
     for upload in uploads:
@@ -68,7 +72,8 @@ def _archived(archive: File, known: Mapping[str, int]) -> Iterator[tuple[Version
             with as_folder(path) as folder:
                 for name, entry in _entries(folder, known).items():
                     place, own = f"{archive.name}/{name}", known.get(name.lower())
-                    yield _entry(name.lower() if own else place, entry), Origin(place, own)
+                    person = name.lower() if own else place
+                    yield version_at(person, entry, current=False), Origin(place, own)
         except Refusal:
             raise Refusal(
                 f"{archive.name} cannot be unpacked, or is empty. Zip an entry for each student again."
@@ -80,10 +85,3 @@ def _entries(folder: Path, known: Mapping[str, int]) -> dict[str, Path]:
     entries = student_entries(folder)
     (name, first), *others = entries.items()
     return entries if others or name.lower() in known or not first.is_dir() else _entries(first, known)
-
-
-def _entry(person: str, path: Path) -> Version:
-    try:
-        return read_version(person, files_at(path), current=False)
-    except Refusal as refusal:
-        return Version(person, [], current=False, problems=[str(refusal)])

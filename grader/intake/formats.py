@@ -44,9 +44,8 @@ def is_notebook(file: File) -> bool:
 
 
 def is_module(file: File) -> bool:
-    return (names.suffix(file.name) == ".py" or file.name.lower().endswith(".py.txt")) and not is_notebook(
-        file
-    )
+    named_so = names.suffix(file.name) == ".py" or file.name.lower().endswith(".py.txt")
+    return named_so and not is_notebook(file)
 
 
 def reject_impostor(file: File) -> None:

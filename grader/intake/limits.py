@@ -17,9 +17,7 @@ MAX_MODULE_BYTES = 1 * MB
 MAX_SEARCHED_BYTES = 4 * MB  # code that is looked through to find the graded functions
 MAX_NOTEBOOK_VALUES = 3_000_000  # JSON values, outputs included; a picture is one
 MAX_NOTEBOOK_CELLS = 10_000
-MAX_NOTEBOOK_TOKENS = (
-    100_000  # words, signs and line ends of code, in the notebooks that mention a graded name
-)
+MAX_NOTEBOOK_TOKENS = 100_000  # words, signs and line ends, in the notebooks that mention a graded name
 MAX_CELL_CODE = 100 * 1024
 
 MAX_LAID_OUT_ENTRIES = 200  # files and folders in the sandbox

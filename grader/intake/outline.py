@@ -28,9 +28,7 @@ def outline(text: str) -> dict[str, Definition]:
     """The last top-level definition of each name."""
     found: dict[str, Definition] = {}
     current = Definition([])
-    blocks: list[
-        tuple[int, bool]
-    ] = []  # the enclosing lines: indentation, and whether it is a def yet to return
+    blocks: list[tuple[int, bool]] = []  # enclosing lines: indentation, and whether a def is yet to return
     for indent, line in _LINE.findall(_LONG_STRING.sub('""', text)):
         while blocks and blocks[-1][0] >= len(indent):
             blocks.pop()

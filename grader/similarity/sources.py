@@ -4,10 +4,12 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from grader.intake import formats, limits, names
 from grader.intake.archive import unpack
 from grader.intake.cells import as_python, code_cells, written_by
+from grader.intake.disk import files_at
 from grader.intake.statements import parse
 from grader.intake.upload import File, Source
 from grader.refusal import Refusal
@@ -22,12 +24,11 @@ class Version:
 
     person: str
     sources: Sequence[Source]
-    label: str = ""  # the caller's own, such as a submission's id
     current: bool = True  # False for earlier terms and archives, which are not compared with each other
     problems: Sequence[str] = ()  # why a file is not among the sources
 
 
-def read_version(person: str, files: Sequence[File], *, label: str = "", current: bool = True) -> Version:
+def read_version(person: str, files: Sequence[File], *, current: bool = True) -> Version:
     """Never refuses: what cannot be read becomes one of the version's problems."""
     sources: list[Source] = []
     problems: list[str] = []
@@ -52,7 +53,15 @@ def read_version(person: str, files: Sequence[File], *, label: str = "", current
         problems.append(str(refusal))
     if not sources and not problems:
         problems.append("There is no Python file or notebook.")
-    return Version(person, sources, label, current, problems)
+    return Version(person, sources, current, problems)
+
+
+def version_at(person: str, path: Path, *, current: bool = True) -> Version:
+    """Never refuses either."""
+    try:
+        return read_version(person, files_at(path), current=current)
+    except Refusal as refusal:
+        return Version(person, [], current, [str(refusal)])
 
 
 def parse_what_parses(source: Source) -> tuple[ast.Module, str | None]:

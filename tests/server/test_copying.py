@@ -12,7 +12,8 @@ from grader.accounts.people import enrol, enrolment_by_id
 from grader.closing.erasure import erase_student
 from grader.closing.freezing import freeze, read_files
 from grader.copying.cases import decide_case, exhibits, find_case, history
-from grader.copying.findings import findings, unread_files
+from grader.copying.findings import examine, findings, store_outcome, unread_files
+from grader.copying.gathering import gather
 from grader.copying.searches import start_search
 from grader.course.catalog import find_course
 from grader.gradebook.archives import zip_pieces
@@ -22,7 +23,7 @@ from grader.refusal import Refusal
 from grader.store.columns import now
 from grader.store.frozen import Frozen
 from grader.store.models import CaseState, Finding, Role, Search
-from grader.terms import open_term
+from grader.terms import open_term, suite_of
 from tests.server.classroom import Classroom
 from tests.server.copying import COPIED, ORIGINAL, opened_case, searched
 from tests.server.services import eventually
@@ -143,6 +144,31 @@ def test_a_case_outlives_new_searches_a_freeze_and_the_other_students_erasure(ro
     with room.database.writing() as db:
         erase_student(db, room.term, copier.user.username, "On request")
         assert find_case(db, room.term.id, case_id) is None
+
+
+def test_erasure_reaches_the_archived_code_of_a_student_who_uploaded_nothing(room):
+    author, copier, teacher = room.person(Role.DROPPED), room.person(), room.person(Role.TEACHER)
+    room.upload(copier, COPIED)
+    archive = b"".join(zip_pieces([File(f"{author.user.username}/bayes.py", ORIGINAL[0].data)]))
+    searched(room, teacher, [File("old.zip", archive)])
+    theirs = select(func.count()).where(Finding.archived.contains(author.user.username))
+    with room.database.writing() as db:
+        assert db.scalar(theirs) == 1
+        erase_student(db, room.term, author.user.username, "On request")
+        assert db.scalar(theirs) == 0
+
+
+def test_a_search_says_so_when_a_student_is_erased_under_it(room):
+    author, copier, teacher = room.person(), room.person(), room.person(Role.TEACHER)
+    room.upload(author, ORIGINAL)
+    room.upload(copier, COPIED)
+    with room.database.writing() as db:
+        outcome = examine(suite_of(room.term, "bayes"), gather(db, room.term, "bayes", []))
+        enrol(db, room.term, author.user.username, role=Role.DROPPED)
+        erase_student(db, room.term, author.user.username, "On request")
+        db.add(search := Search(term_id=room.term.id, assignment="bayes", started_by_id=teacher.user_id))
+    with pytest.raises(Refusal, match="was erased"), room.database.writing() as db:
+        store_outcome(db, db.get_one(Search, search.id), outcome)
 
 
 @sqlite_only

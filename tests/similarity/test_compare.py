@@ -70,11 +70,11 @@ def test_the_template_counts_for_nothing():
 def test_an_earlier_attempt_is_covered_but_never_paired_with_its_author():
     others = honest(10)
     attempts = [
-        version("eve", text_of(others[0]), label="first"),
-        version("eve", students.independent(random.Random(7), 0), label="second"),
+        first := version("eve", text_of(others[0])),
+        version("eve", students.independent(random.Random(7), 0)),
     ]
     found = compare([*others, *attempts, version("s1", text_of(others[1]), current=False)])
-    assert found.pairs[0].b.label == "first"
+    assert found.pairs[0].b is first
     assert all(len(people(pair)) == 2 for pair in found.pairs)
     assert found.clusters == [["eve", "s0"]]
 
