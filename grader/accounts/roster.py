@@ -71,9 +71,9 @@ class Plan:
         return hashed(repr((changes, [one.id for one in self.missing])))
 
 
-def read_roster(data: bytes) -> Roster:
+def read_roster(data: bytes, timezone: str) -> Roster:
     """An empty cell changes nothing, and a row that is repeated exactly counts once."""
-    table = read_columns(data, _COLUMNS)
+    table = read_columns(data, _COLUMNS, timezone)
     by_username: dict[str, tuple[int, Details]] = {}
     by_id: dict[str, tuple[int, str]] = {}
 

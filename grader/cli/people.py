@@ -91,16 +91,16 @@ def roster(
     from grader.tables.reading import BadRows
     from grader.tables.sheets import MAX_BYTES
 
+    settings, database, term = running_term(course)
     try:
         with file.open("rb") as opened:
-            found = read_roster(opened.read(MAX_BYTES + 1))
+            found = read_roster(opened.read(MAX_BYTES + 1), term.rules.timezone)
     except OSError as error:
         raise Refusal(f"{file} cannot be read: {error.strerror}.") from None
     except BadRows as bad:
         if len(bad.problems) > 1:
             print(printable("\n".join(bad.problems)))
         raise
-    settings, database, term = running_term(course)
     with database.reading() as db:
         plan = plan_roster(db, term, found.people, by=None)
     fate = "will be dropped" if drop_missing else "kept; --drop-missing drops them"

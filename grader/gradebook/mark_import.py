@@ -37,7 +37,8 @@ def read_marks(
     term: Term, test: str, students: Sequence[Enrolment], data: bytes
 ) -> tuple[str, dict[int, str]]:
     """The name of the column that was read, and its marks by enrolment. An empty cell is no mark."""
-    table = read_columns(data, [_STUDENT, Column("mark", (test, term.rules.tests[test].title, *_MARK_NAMES))])
+    columns = [_STUDENT, Column("mark", (test, term.rules.tests[test].title, *_MARK_NAMES))]
+    table = read_columns(data, columns, term.rules.timezone)
     known_by = table.names["student"]
 
     def plain(name: str) -> str:

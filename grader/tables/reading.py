@@ -64,9 +64,9 @@ class _Header(NamedTuple):
     names: dict[str, str]
 
 
-def read_columns(data: bytes, columns: Sequence[Column]) -> Table:
+def read_columns(data: bytes, columns: Sequence[Column], timezone: str) -> Table:
     """The header is the first row that has every required column; that also settles sheet and delimiter."""
-    sheet, header, names = _find_header(sheets(data), columns)
+    sheet, header, names = _find_header(sheets(data, timezone), columns)
     headings = [_plain(cell) for cell in header.cells]
     for name in names.values():
         if headings.count(_plain(name)) > 1:

@@ -16,8 +16,10 @@ MAX_BYTES = 5 * 2**20
 MAX_UNPACKED_BYTES = 50 * 2**20
 MAX_COLUMNS = 200  # those further right are not looked at
 
-# No Windows code page: nothing in a file says which it has, and the same byte is č in one and è in another.
-_ENCODINGS = ["utf_8", "utf_16"]
+# Excel's plain CSV is in the local code page and does not name it: one byte is č in Prague and è in Paris.
+_CP1250_ZONES = {
+    f"Europe/{city}" for city in ("Prague", "Bratislava", "Warsaw", "Budapest", "Ljubljana", "Zagreb")
+}
 _SAVE_AS = "Save it as an Excel workbook (.xlsx) or as CSV UTF-8."
 
 
@@ -34,7 +36,7 @@ class Sheet:
     delimiter: str = ""  # in a text
 
 
-def sheets(data: bytes) -> list[Sheet]:
+def sheets(data: bytes, timezone: str) -> list[Sheet]:
     """A workbook's visible sheets, or a text split by each of the usual delimiters."""
     if len(data) > MAX_BYTES:
         raise Refusal(f"The file is larger than {MAX_BYTES >> 20} MB. Keep only the table in it.")
@@ -42,11 +44,12 @@ def sheets(data: bytes) -> list[Sheet]:
         return _workbook(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Refusal(f"This workbook has a password, or the old .xls format. {_SAVE_AS}")
-    text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best()
+    encodings = ["utf_8", "utf_16", *(["cp1250"] if timezone in _CP1250_ZONES else [])]
+    text = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=100).best()
     if text is None:
         raise Refusal(f"This file is not a table in UTF-8, so its accents could be misread. {_SAVE_AS}")
     if "\0" in str(text):
-        raise Refusal(f"This file holds binary data (NUL bytes), not just a table. {_SAVE_AS}")
+        raise Refusal(f"This file is not a table: it holds binary data (NUL bytes). {_SAVE_AS}")
     return [Sheet(_split(str(text), delimiter), delimiter=delimiter) for delimiter in ";\t,"]
 
 

@@ -37,18 +37,18 @@ CLEAN = "username,name,e-mail,university id,lab group\neva,Eva Černá,eva@examp
         (CLEAN.replace("101", "101.0") + "Total,,,,101\n").encode("utf-16"),
         as_xlsx(Table(CLEAN.split("\n")[0].split(","), [CLEAN.split("\n")[1].split(",")] * 2)),
         "Studenti předmětu\r\n\r\nPříjmení;Jméno;Uživatelské jméno;Osobní číslo;E-mail;Paralelka\r\n"
-        "Černá;Eva;EVA ;0071;Eva@Example.edu;101\r\n".encode("utf-8-sig"),
+        "Černá;Eva;EVA ;0071;Eva@Example.edu;101\r\n".encode("cp1250"),
     ],
     ids=["utf-16", "xlsx", "czech excel"],
 )
 def test_a_roster_reads_the_same_however_it_was_saved(data):
-    assert read_roster(data).people == [EVA]
+    assert read_roster(data, "Europe/Prague").people == [EVA]
 
 
 def test_every_bad_row_is_named_with_its_cause():
     rows = "eva,Other,,,\n,Nobody,,,\njan novak,,,,\njan,,jan@,,\nida,,,0071,\nole,,,5.1E+11,\n"
     with pytest.raises(BadRows) as bad:
-        read_roster((CLEAN + rows).encode())
+        read_roster((CLEAN + rows).encode(), "UTC")
     causes = ["also on line 2", "is empty", "not a username", "not an e-mail", "also eva's", "rounded"]
     for line, (cause, problem) in enumerate(zip(causes, bad.value.problems, strict=True), 3):
         assert problem.startswith(f"Line {line}:") and cause in problem

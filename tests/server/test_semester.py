@@ -41,7 +41,7 @@ class Semester(Campus):
         self.clock.move_to(datetime.fromisoformat(moment).replace(tzinfo=ZoneInfo("Europe/Prague")))
 
     def import_roster(self, text, teacher):
-        (self.root / "roster.csv").write_bytes(text.encode("utf-8-sig"))
+        (self.root / "roster.csv").write_bytes(text.encode("cp1250"))
         self.run("roster", "rpz", self.root / "roster.csv", "--yes")
         links = re.findall(r'href="students/(\d+)" title="(\w+)', teacher.get("/gradebook").text)
         self.ids = {username: number for number, username in links}

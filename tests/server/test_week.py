@@ -110,7 +110,7 @@ def test_a_tas_week(stack, new_page):
     ta.get_by_role("link", name="Import").click()
     for mark in ("21", "10,5"):
         table = f"Opravy, září\r\nLogin;Jméno;Body\r\n{first.user.username};{first.user.name};{mark}\r\n"
-        file = {"name": "opravy.csv", "mimeType": "text/csv", "buffer": table.encode("utf-8-sig")}
+        file = {"name": "opravy.csv", "mimeType": "text/csv", "buffer": table.encode("cp1250")}
         ta.locator("[type=file]").set_input_files(file)
         press(ta, "Preview")
         expect(ta.locator("main")).to_contain_text(

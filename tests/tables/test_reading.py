@@ -20,8 +20,8 @@ COLUMNS = [
 CZECH = "Jméno;Points\r\nŠťastná Žofie;9,5\r\nŘíha Ľuboš;12\r\n"
 
 
-def read(data):
-    return read_columns(data, COLUMNS).parsed(lambda row: tuple(row.cells.values()))
+def read(data, timezone="Europe/Prague"):
+    return read_columns(data, COLUMNS, timezone).parsed(lambda row: tuple(row.cells.values()))
 
 
 def workbook(*sheets, formats=None, hidden=()):
@@ -44,6 +44,7 @@ def zipped(name, data):
 
 
 FORMS = {
+    "cp1250": CZECH.encode("cp1250"),
     "bom": CZECH.encode("utf-8-sig"),
     "utf-16 with tabs": CZECH.replace(";", "\t").encode("utf-16"),
     "old mac lines": CZECH.replace("\n", "").encode(),
@@ -76,12 +77,12 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(form):
     [("Françoise Hélène Muñoz", "cp1252"), ("Šťastná Žofie", "cp1250"), ("Ольга", "cp1251")],
 )
 @pytest.mark.parametrize("plain_rows", [0, 5000])
-def test_a_windows_code_page_is_never_guessed(name, code_page, plain_rows):
+def test_outside_central_europe_a_windows_code_page_is_not_guessed(name, code_page, plain_rows):
     text = "username;points\r\n" + "ann;1\r\n" * plain_rows
-    assert read(f"{text}bob;2".encode(code_page))[-1] == ("bob", "2")
-    assert read(f"{text}{name};2".encode())[-1] == (name, "2")
+    assert read(f"{text}bob;2".encode(code_page), "Europe/Paris")[-1] == ("bob", "2")
+    assert read(f"{text}{name};2".encode(), "Europe/Paris")[-1] == (name, "2")
     with pytest.raises(Refusal, match=r"not a table in UTF-8.*Save it as"):
-        read(f"{text}{name};2".encode(code_page))
+        read(f"{text}{name};2".encode(code_page), "Europe/Paris")
 
 
 def test_a_workbooks_numbers_read_as_their_author_meant_them():
@@ -100,7 +101,7 @@ def test_every_bad_row_is_named_by_its_line_in_the_file():
 
     data = b'Title\nusername,points,note\na,1,"two\nlines"\n\nb,x,\nc,9,5,\nd,2,"open\ne,3,\n'
     with pytest.raises(BadRows) as refusal:
-        read_columns(data, COLUMNS).parsed(parse)
+        read_columns(data, COLUMNS, "UTC").parsed(parse)
     assert [problem[:19] for problem in refusal.value.problems] == [
         "Line 6: no mark.",
         "Line 7: It has more",
@@ -141,7 +142,7 @@ names = st.builds(
 @given(
     rows=st.lists(st.tuples(names, st.sampled_from(["9,5", "9.5", "", "=1+1"])), min_size=1, max_size=6),
     delimiter=st.sampled_from(",;\t"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1250"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     above=st.lists(st.lists(names, max_size=2), max_size=2),
 )

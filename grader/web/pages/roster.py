@@ -29,7 +29,7 @@ def preview(request: Request, site: Site, me: Teacher) -> Response:
     try:
         if len(files := forms.files(request, "file")) != 1:
             raise Refusal("Choose one CSV or XLSX file.")
-        roster = read_roster(files[0].data)
+        roster = read_roster(files[0].data, me.term.rules.timezone)
     except Refusal as refusal:
         return _page(request, site, me, refusal)
     return _page(request, site, me, None, roster, files[0].name)
