@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -20,6 +20,10 @@ from grader.judge.suite import Suite, load_suite
 from grader.refusal import Refusal
 from grader.store.frozen import Frozen, require_unfrozen
 from grader.store.models import CurrentChecks, Term
+
+_fingerprints = select(CurrentChecks.assignment, CurrentChecks.fingerprint).where(
+    CurrentChecks.term_id == bindparam("term")
+)
 
 
 @dataclass(frozen=True)
@@ -122,10 +126,7 @@ def _assignment(file: Path, packages: tuple[str, ...], _changed: int) -> Assignm
 
 
 def current_fingerprints(db: Session, term_id: int) -> dict[str, str]:
-    rows = db.execute(
-        select(CurrentChecks.assignment, CurrentChecks.fingerprint).where(CurrentChecks.term_id == term_id)
-    )
-    return dict(rows.all())
+    return dict(db.execute(_fingerprints, {"term": term_id}).all())
 
 
 def declare_current(db: Session, term_id: int, slug: str, fingerprint: str) -> None:

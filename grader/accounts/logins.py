@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session, joinedload
 
 from grader.accounts.tokens import hashed, new_token
@@ -10,6 +10,8 @@ from grader.store.columns import now
 from grader.store.models import Login, User
 
 LIFETIME = timedelta(days=14)
+
+_by_hash = select(Login).where(Login.token_hash == bindparam("hash")).options(joinedload(Login.user))
 
 
 def start_login(db: Session, user: User) -> str:
@@ -29,12 +31,8 @@ def start_login(db: Session, user: User) -> str:
 
 def find_login(db: Session, token: str, *, personal: bool = False) -> Login | None:
     """A cookie never serves as a personal token, nor the other way round."""
-    return db.scalar(
-        select(Login)
-        .where(Login.token_hash == hashed(token), Login.expires_at > now())
-        .where(Login.label.is_not(None) if personal else Login.label.is_(None))
-        .options(joinedload(Login.user))
-    )
+    login = db.scalar(_by_hash, {"hash": hashed(token)})
+    return login if login and login.expires_at > now() and (login.label is not None) == personal else None
 
 
 def end_login(db: Session, login: Login) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from sqlalchemy import select, true
+from sqlalchemy import bindparam, select, true
 from sqlalchemy.orm import Session, contains_eager, joinedload
 
 from grader.refusal import Refusal
@@ -12,6 +12,21 @@ from grader.store.models import Enrolment, Role, Term, User
 from grader.text import folded, printable
 
 MEMBERS = Role.STUDENT, Role.TA, Role.TEACHER
+
+_by_names = (
+    select(Enrolment)
+    .join(Enrolment.term)
+    .join(Enrolment.user)
+    .where(Term.slug == bindparam("term"), User.username == bindparam("username"))
+    .options(contains_eager(Enrolment.term), contains_eager(Enrolment.user))
+)
+_lock_all = (
+    select(Enrolment.id)
+    .where(Enrolment.term_id == bindparam("term"))
+    .order_by(Enrolment.id)
+    .with_for_update(key_share=True)
+)
+_lock_some = _lock_all.where(Enrolment.id.in_(bindparam("ids")))
 
 
 def plain_username(typed: str) -> str:
@@ -58,13 +73,7 @@ def enrol(
 
 def enrolment_of(db: Session, term_slug: str, username: str) -> Enrolment | None:
     """With its term and user loaded."""
-    return db.scalar(
-        select(Enrolment)
-        .join(Enrolment.term)
-        .join(Enrolment.user)
-        .where(Term.slug == term_slug, User.username == plain_username(username))
-        .options(contains_eager(Enrolment.term), contains_eager(Enrolment.user))
-    )
+    return db.scalar(_by_names, {"term": term_slug, "username": plain_username(username)})
 
 
 def enrolment_by_id(db: Session, term_id: int, enrolment_id: int) -> Enrolment | None:
@@ -125,9 +134,7 @@ def lock_enrolments(db: Session, term_id: int, ids: Collection[int] | None = Non
     Take it before touching any other row, so that two transactions never wait for each other.
     Returns those of the ids that are in the term. A frozen term refuses here, and so to every change.
     """
-    query = select(Enrolment.id).where(Enrolment.term_id == term_id).order_by(Enrolment.id)
-    if ids is not None:
-        query = query.where(Enrolment.id.in_(ids))
-    locked = set(db.scalars(query.with_for_update(key_share=True)))
+    query = _lock_all if ids is None else _lock_some
+    locked = set(db.scalars(query, {"term": term_id, "ids": list(ids or ())}))
     require_unfrozen(db, term_id)  # after the wait: a freeze holds all of these locks
     return locked

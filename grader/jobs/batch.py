@@ -12,7 +12,6 @@ from grader.intake.limits import MB
 from grader.intake.upload import File
 from grader.jobs import queue
 from grader.judge.report import Report
-from grader.notices.scores import is_own_upload
 from grader.scores import rescore
 from grader.store.models import CurrentChecks, Enrolment, Submission, SubmittedFile, Term
 from grader.terms import current_fingerprints
@@ -20,7 +19,7 @@ from grader.terms import current_fingerprints
 OTHER_CHECKS = "Waiting for a worker that has the same checks and package versions as the server."
 
 _place = (
-    select(Submission.assignment, Term, CurrentChecks.fingerprint)
+    select(Submission.assignment, Term, CurrentChecks.fingerprint, Submission.on_behalf_by_id)
     .join(Submission.enrolment)
     .join(Enrolment.term)
     .outerjoin(
@@ -50,6 +49,7 @@ class Batch:
     term: Term
     slug: str
     fingerprint: str | None  # of the checks that the server has
+    own_upload: bool  # not made by staff for the student
     small_uploads: dict[int, list[File]]  # by submission; large ones are read one at a time
     reports: dict[queue.Claim, Report] = field(default_factory=dict)
     faults: dict[queue.Claim, str] = field(default_factory=dict)  # our own
@@ -58,11 +58,11 @@ class Batch:
 
 def load_batch(db: Session, claims: Sequence[queue.Claim]) -> Batch:
     submissions = [held.submission_id for held in claims]
-    slug, term, fingerprint = db.execute(_place, {"submission": submissions[0]}).one()
+    slug, term, fingerprint, on_behalf_by = db.execute(_place, {"submission": submissions[0]}).one()
     files = defaultdict(list)
     for submission_id, name, data in db.execute(_small_files, {"submissions": submissions}):
         files[submission_id].append(File(name, data))
-    return Batch(claims, term, slug, fingerprint, files)
+    return Batch(claims, term, slug, fingerprint, on_behalf_by is None, files)
 
 
 def record_batch(db: Session, batch: Batch) -> None:
@@ -76,8 +76,7 @@ def record_batch(db: Session, batch: Batch) -> None:
     if first.priority != queue.LIVE:
         queue.finish_regraded(db, batch.reports, batch.fingerprint)
     elif batch.reports and queue.finish(db, first, batch.reports[first], batch.fingerprint):
-        own_upload = is_own_upload(db, first.submission_id)
-        rescore(db, term_id, [first.enrolment_id], [batch.slug], own_upload=own_upload)
+        rescore(db, term_id, [first.enrolment_id], [batch.slug], own_upload=batch.own_upload)
     for held, why in batch.faults.items():
         queue.fail(db, held, why)
     rest = [held for held in batch.claims if held not in batch.reports and held not in batch.faults]

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import bindparam, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from grader.mail.outbox import Draft, post
 from grader.store.models import Enrolment, Notice, Role, Term, User
+
+_unread = select(func.count()).where(Notice.enrolment_id == bindparam("person"), ~Notice.read)
 
 
 class News(NamedTuple):
@@ -45,9 +47,7 @@ def notices_of(db: Session, enrolment_id: int) -> list[Notice]:
 
 
 def unread_count(db: Session, enrolment_id: int) -> int:
-    return db.execute(
-        select(func.count()).where(Notice.enrolment_id == enrolment_id, ~Notice.read)
-    ).scalar_one()
+    return db.execute(_unread, {"person": enrolment_id}).scalar_one()
 
 
 def mark_read(db: Session, notice_ids: Collection[int]) -> None:

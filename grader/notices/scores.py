@@ -5,9 +5,6 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
 from grader.course.rules import Rules
 from grader.notices.inbox import News
 from grader.scoring.points import ZERO, format_points, points_phrase
@@ -15,7 +12,6 @@ from grader.scoring.schedule import Grace, Schedule
 from grader.scoring.score import Score, Status
 from grader.scoring.wording import format_time
 from grader.store.columns import now
-from grader.store.models import Submission
 
 
 class Worth(NamedTuple):
@@ -26,11 +22,6 @@ class Worth(NamedTuple):
     @property
     def total(self) -> Decimal:
         return self.points + self.bonus
-
-
-def is_own_upload(db: Session, submission_id: int) -> bool:
-    """The one cause of a new score that needs no notice. Staff's upload for a student is not it."""
-    return db.scalar(select(Submission.on_behalf_by_id).where(Submission.id == submission_id)) is None
 
 
 def score_news(

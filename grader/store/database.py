@@ -43,7 +43,8 @@ class Database:
         with self.reading() as db:
             if not inspect(db.connection()).has_table("alembic_version"):
                 return None
-            return db.scalar(text("SELECT version_num FROM alembic_version"))
+            found: str | None = db.scalar(text("SELECT version_num FROM alembic_version"))
+            return found
 
     def migrate(self, revision: str = REVISION) -> None:
         """Brings the tables up to date. Safe when several processes start at once."""
