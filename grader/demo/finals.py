@@ -26,16 +26,12 @@ def add_finals(
     def share(most: Decimal, care: float) -> Decimal:
         return Decimal(round(float(most) * min(1.0, max(0.1, rng.gauss(care, 0.15)))))
 
-    marks = []
-    for student, care in diligence.items():
-        for slug, policy in rules.assignments.items():
-            if care > 0.65 or rng.random() < 0.85:
-                marks.append(
-                    Change(MarkKey(student.id, slug, MarkKind.OVERRIDE), Value(policy.maximum, True))
-                )
-        for slug, test in rules.tests.items():
-            marks.append(Change(MarkKey(student.id, slug, MarkKind.TEST), Value(share(test.points, care))))
-    change_marks(db, term, marks, by=teacher, reason="Carried over from the paper records")
+    marks = [
+        Change(MarkKey(student.id, slug, MarkKind.TEST), Value(share(test.points, care)))
+        for student, care in diligence.items()
+        for slug, test in rules.tests.items()
+    ]
+    change_marks(db, term, marks, by=teacher, reason="Marked on paper")
     for slug in rules.tests:
         set_published(db, term, slug, True, by=teacher)
 

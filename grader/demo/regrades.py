@@ -29,7 +29,9 @@ def add_older_checks(db: Session, term: Term) -> None:
     if lucky := passing.all()[::THROUGH_THE_HOLE]:
         suite = suite_of(term, slug)
         required = {check.function for check in suite.checks if check.required}
-        mistake = next(one for one in suite.mistakes if one.function in required and not one.slow)
+        mistake = next((one for one in suite.mistakes if one.function in required and not one.slow), None)
+        if mistake is None:
+            return
         for position, file in enumerate(as_files(suite.spoiled(mistake))):
             theirs = SubmittedFile.submission_id.in_(lucky) & (SubmittedFile.position == position)
             db.execute(update(SubmittedFile).where(theirs).values(data=file.data))

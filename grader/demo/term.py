@@ -1,7 +1,9 @@
 """Fills a database with the bundled courses, each moved in the calendar so that today is mid-term."""
 
 import logging
-from collections.abc import Iterator
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -22,10 +24,11 @@ from grader.demo.notices import add_course_news
 from grader.demo.people import CLASSMATES, HOSTS, Person
 from grader.demo.regrades import add_edited_files, add_older_checks
 from grader.demo.staff import add_staff_work
-from grader.demo.uploads import add_uploads, graded_versions
+from grader.demo.uploads import Version, add_uploads, graded_versions
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks
 from grader.gradebook.written import set_published
 from grader.judge.judge import Judge
+from grader.judge.suite import Suite, load_suite
 from grader.refusal import Refusal
 from grader.scores import rescore
 from grader.scoring.schedule import schedule
@@ -40,54 +43,99 @@ LAB_GROUPS = ("101", "102", "103")
 
 
 def populate(db: Session, judge: Judge) -> None:
-    """A course or assignment whose files are broken is reported, and left out or left empty."""
+    """A course or assignment that is broken or unfinished is reported, and left out or left empty."""
+    seed = secrets.randbits(63)  # one for all terms, so that they can share their results
+    plans: list[tuple[Course, dict[str, Suite]]] = []
     for name in course_names(bundled_root()):
-        try:
+        with _or_left_out(name):
             course = load_course(bundled_root() / "assignments" / name)
-        except Refusal as refusal:
-            log.warning("%s", refusal)
-        else:
-            if course.rules.credit and course.rules.exam and course.rules.tests:
-                _populate_earlier_term(db, course, Random(name))
-            _populate_course(db, judge, course, Random(name))
+            course = replace(course, rules=_in_mid_term(course.rules))
+            plans.append((course, _prepared_suites(judge, course, seed)))
+    for course, suites in plans:
+        versions = {}
+        for slug, suite in suites.items():
+            with _or_left_out(f"{course.name}/{slug}"):
+                versions[slug] = graded_versions(judge, suite, seed, wrong=_is_released(course.rules, slug))
+        if _has_finals(course.rules) and versions.keys() == course.assignments.keys():
+            _populate_earlier_term(db, course, seed, versions)
+        _populate_term(db, judge, course, seed, versions)
 
 
-def _populate_earlier_term(db: Session, course: Course, rng: Random) -> None:
-    rules = _in_mid_term(course.rules).shifted(-20 * 7).model_copy(update={"term": "demo-finished"})
-    term = open_term(db, replace(course, rules=rules))
+@contextmanager
+def _or_left_out(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # a teacher's own checks may raise anything
+        log.warning("%s is left out of the demo: %s", name, error)
+
+
+def _prepared_suites(judge: Judge, course: Course, seed: int) -> dict[str, Suite]:
+    """Their cases are drawn while the sandbox imports its packages."""
+    suites = {}
+    for slug, assignment in course.assignments.items():
+        if _has_finals(course.rules) or _is_released(course.rules, slug):
+            with _or_left_out(f"{course.name}/{slug}"):
+                judge.start(assignment)
+                suite = load_suite(assignment)
+                for check in suite.checks:
+                    suite.public_cases(check)
+                    suite.hidden_cases(check, seed)
+                suites[slug] = suite
+    return suites
+
+
+def _has_finals(rules: Rules) -> bool:
+    return bool(rules.credit and rules.exam and rules.tests)
+
+
+def _is_released(rules: Rules, slug: str) -> bool:
+    return (schedule(rules, slug).release or now()) <= now()
+
+
+def _open(
+    db: Session, course: Course, seed: int, people: Sequence[Person], rng: Random
+) -> tuple[Term, dict[Role, Enrolment], dict[Enrolment, float]]:
+    """The term, its hosts, and the other students with their diligence."""
+    term = open_term(db, course)
+    term.seed = seed
     hosts = {
         role: _enrol(db, term, person, role, number) for number, (role, person) in enumerate(HOSTS.items())
     }
     classmates = {
         _enrol(db, term, person, Role.STUDENT, number): rng.betavariate(4, 1.8)
-        for number, person in enumerate(CLASSMATES[:20], len(HOSTS))
+        for number, person in enumerate(people, len(HOSTS))
     }
-    add_finals(db, term, classmates | {hosts[Role.STUDENT]: 0.8}, hosts[Role.TEACHER], rng)
+    return term, hosts, classmates
 
 
-def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> None:
-    term = open_term(db, replace(course, rules=_in_mid_term(course.rules)))
-    rules = term.rules
-    hosts = {
-        role: _enrol(db, term, person, role, number) for number, (role, person) in enumerate(HOSTS.items())
-    }
+def _populate_earlier_term(
+    db: Session, course: Course, seed: int, versions: Mapping[str, list[Version]]
+) -> None:
+    rules, rng = (
+        course.rules.shifted(-20 * 7).model_copy(update={"term": "demo-finished"}),
+        Random(course.name),
+    )
+    term, hosts, classmates = _open(db, replace(course, rules=rules), seed, CLASSMATES[:20], rng)
+    everybody = classmates | {hosts[Role.STUDENT]: 0.8}
+    for slug, graded in versions.items():
+        add_uploads(db, term, slug, graded, everybody, rng)
+    rescore(db, term.id, own_upload=True)
+    add_finals(db, term, everybody, hosts[Role.TEACHER], rng)
+
+
+def _populate_term(
+    db: Session, judge: Judge, course: Course, seed: int, versions: Mapping[str, list[Version]]
+) -> None:
+    rules, rng = course.rules, Random(course.name)
+    term, hosts, classmates = _open(db, course, seed, CLASSMATES, rng)
     guest, ta = hosts[Role.STUDENT], hosts[Role.TA]
-    classmates = {
-        _enrol(db, term, person, Role.STUDENT, number): rng.betavariate(4, 1.8)
-        for number, person in enumerate(CLASSMATES, len(HOSTS))
-    }
     everybody = classmates | {guest: 0.8}
     # The visitor gets one assignment to solve at full points; one with a bonus task shows the most.
     to_solve = max(rules.assignments, key=lambda slug: bool(rules.assignments[slug].bonus))
 
-    for slug in rules.assignments:
-        if (schedule(rules, slug).release or now()) <= now():
-            try:
-                versions = graded_versions(db, judge, term, slug)
-            except Exception as error:
-                log.warning("%s/%s has no uploads in the demo: %s", course.name, slug, error)
-            else:
-                add_uploads(db, term, slug, versions, classmates if slug == to_solve else everybody, rng)
+    for slug, graded in versions.items():
+        if _is_released(rules, slug):
+            add_uploads(db, term, slug, graded, classmates if slug == to_solve else everybody, rng)
     add_copied_pair(db, judge, term, course, classmates, ta)
     rescore(db, term.id, own_upload=True)
     add_course_news(db, term, hosts[Role.TEACHER])
@@ -112,6 +160,8 @@ def _populate_course(db: Session, judge: Judge, course: Course, rng: Random) -> 
 def _in_mid_term(rules: Rules) -> Rules:
     dates = [schedule(rules, slug) for slug in rules.assignments]
     instants = [instant for one in dates for instant in (one.release, one.due) if instant]
+    if not instants:
+        raise Refusal("It has no assignment with a date.")
     middle = min(instants) + (max(instants) - min(instants)) * PART_OF_TERM_GONE
     days = (_today(rules) - middle.astimezone(rules.zone).date()).days
     return rules.shifted(days).model_copy(update={"term": "demo"})

@@ -13,10 +13,11 @@ from grader.demo.samples import as_files
 from grader.intake.upload import File
 from grader.jobs.queue import LIVE, outcome
 from grader.judge.judge import Judge
+from grader.judge.suite import Suite
 from grader.scoring.schedule import Schedule, schedule
 from grader.store.columns import now
 from grader.store.models import Enrolment, Run, Submission, SubmittedFile, Term
-from grader.terms import declare_current, suite_of
+from grader.terms import declare_current
 
 MISTAKES = 3  # of each assignment
 _DAY = timedelta(days=1)
@@ -28,15 +29,12 @@ class Version:
     result: dict[str, Any]  # the columns of its run
 
 
-def graded_versions(db: Session, judge: Judge, term: Term, slug: str) -> list[Version]:
-    """The right one first."""
-    suite = suite_of(term, slug)
-    fingerprint = suite.fingerprint(term.seed)
-    declare_current(db, term.id, slug, fingerprint)
-    mistakes = {one.function: one for one in reversed(suite.mistakes) if not one.slow}
-    sources = [suite.solution, *map(suite.spoiled, list(mistakes.values())[-MISTAKES:])]
+def graded_versions(judge: Judge, suite: Suite, seed: int, *, wrong: bool) -> list[Version]:
+    """The right one first. Mistakes in the last functions spoil few others, so they are quick to diagnose."""
+    mistakes = {one.function: one for one in reversed(suite.mistakes) if wrong and not one.slow}
+    sources = [suite.solution, *map(suite.spoiled, list(mistakes.values())[:MISTAKES])]
     return [
-        Version(files, outcome(judge.grade(suite, suite.read(files), term.seed), fingerprint))
+        Version(files, outcome(judge.grade(suite, suite.read(files), seed), suite.fingerprint(seed)))
         for files in map(as_files, sources)
     ]
 
@@ -49,6 +47,7 @@ def add_uploads(
     diligence: dict[Enrolment, float],
     rng: Random,
 ) -> None:
+    declare_current(db, term.id, slug, versions[0].result["fingerprint"])
     policy, dates = term.rules.assignments[slug], schedule(term.rules, slug)
     uploads = []
     for student, care in diligence.items():

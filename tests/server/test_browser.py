@@ -112,5 +112,7 @@ def test_the_demo_has_a_class_and_leaves_bayes_for_the_visitor(new_page):
             page.goto(f"/courses/{course}-demo/gradebook")
             expect(page.locator("tbody tr")).to_have_count(40)
             assert page.locator("td a.good").count() > 10
+        page.goto("/courses/rpz-demo-finished/gradebook")
+        assert page.locator("td a.good").count() > 150
     finally:
         stop(demo)
