@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request
+from starlette.concurrency import run_in_threadpool
 
 from grader.jobs.dispatch import Workers
 from grader.settings import Settings
 from grader.store.database import Database
+from grader.submissions import history
 from grader.web.turns import Turns
 
 
@@ -49,6 +51,13 @@ class Services:
     workers: Workers
     results: Results
     turns: Turns = field(default_factory=Turns)
+
+    async def is_waiting(self, submission_id: int) -> bool:
+        def look() -> bool:
+            with self.database.reading() as db:
+                return history.is_waiting(db, submission_id)
+
+        return await run_in_threadpool(look)
 
 
 async def _services(request: Request) -> Services:

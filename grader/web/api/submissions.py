@@ -16,7 +16,7 @@ from grader.operation.place import place_in_queue
 from grader.store import models
 from grader.store.models import Enrolment, RunState
 from grader.submissions.accept import submit
-from grader.submissions.history import attempts, find_submission, is_waiting
+from grader.submissions.history import attempts, find_submission
 from grader.web import forms
 from grader.web.access import OwnerOrStaff, Released, StaffAtStudent
 from grader.web.api.conventions import Page, Paged, Shape, api_router
@@ -97,14 +97,9 @@ async def get_result(
     wait: Annotated[int, Query(ge=0, le=30, description="Seconds to wait for the result, at most.")] = 0,
 ) -> Result:
     """For its owner and for staff. Only staff get the details of hidden cases."""
-
-    def waiting() -> bool:
-        with site.database.reading() as db:
-            return is_waiting(db, at.submission.id)
-
     with site.results.watch(at.submission.id) as news, suppress(TimeoutError):
         async with asyncio.timeout(wait):
-            while wait and await run_in_threadpool(waiting):
+            while wait and await site.is_waiting(at.submission.id):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(news.wait(), POLL_SECONDS)
                 news.clear()

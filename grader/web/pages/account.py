@@ -44,7 +44,7 @@ def sign_in(
         user = authenticate(site.database, username, password)
     except Refusal as refusal:
         status = 429 if isinstance(refusal, Throttled) else 400
-        return page(request, "sign_in.html", status, target=target, username=username, problem=str(refusal))
+        return page(request, "sign_in.html", status, target=target, username=username, problem=refusal)
     return signed_in_as(request, site, user, target)
 
 
@@ -68,7 +68,7 @@ def change_password(request: Request, site: Site, login: SignedIn) -> Response:
         authenticate(site.database, login.user.username, forms.text(request, "current"))
         password_hash = hash_password(forms.text(request, "new"))
     except Refusal as refusal:
-        return page(request, "account.html", 400, problem=str(refusal), min_length=MIN_LENGTH)
+        return page(request, "account.html", 400, problem=refusal, min_length=MIN_LENGTH)
     with site.database.writing() as db:
         set_password(db, login.user_id, password_hash)
     return signed_in_as(request, site, login.user, "/account?saved")

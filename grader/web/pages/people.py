@@ -1,6 +1,7 @@
 """Who is in the course, how they get their passwords, and viewing it as one of them."""
 
 from collections import Counter
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
@@ -43,7 +44,7 @@ def add(request: Request, site: Site, me: Teacher) -> Response:
                 raise Refusal(f"{step.username} is already in this course; open them in the list to edit.")
     except Refusal as refusal:
         return _people_page(request, site, me, refusal)
-    return see(f"{course_url(me.term)}/people?saved&q={step.username.replace('+', '%2B')}")
+    return see(f"{course_url(me.term)}/people?saved&q={quote(step.username)}")
 
 
 @router.post(f"{PEOPLE}/invitations", dependencies=NEEDS_PASSWORDS)

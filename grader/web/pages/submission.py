@@ -19,7 +19,7 @@ from grader.operation.place import place_in_queue
 from grader.refusal import Refusal
 from grader.store.columns import now
 from grader.submissions.files import as_code, stored_files
-from grader.submissions.history import attempts, find_submission, is_waiting, runs_of
+from grader.submissions.history import attempts, find_submission, runs_of
 from grader.terms import current_fingerprints
 from grader.web.access import AtSubmission, Id, OwnerOrStaff, StaffAtSubmission
 from grader.web.code import changes
@@ -56,7 +56,7 @@ async def result(request: Request, site: Site, at: OwnerOrStaff, file: str = "",
 
     if not run.finished_at and (left := min(FRESH, run.queued_at + FRESH - now())) > timedelta():
         with site.results.watch(run.submission_id) as news, suppress(TimeoutError):
-            if await run_in_threadpool(_is_waiting, site, run.submission_id):
+            if await site.is_waiting(run.submission_id):
                 await asyncio.wait_for(news.wait(), left.total_seconds())
     return await run_in_threadpool(show)
 
@@ -105,7 +105,7 @@ async def events(site: Site, at: OwnerOrStaff) -> Response:
         with site.results.watch(at.submission.id) as news:
             for _ in range(POLLS_PER_STREAM):
                 news.clear()
-                if not await run_in_threadpool(_is_waiting, site, at.submission.id):
+                if not await site.is_waiting(at.submission.id):
                     yield "data: finished\n\n"
                     return
                 yield "retry: 500\n\n"
@@ -149,11 +149,6 @@ def retry(site: Site, at: StaffAtSubmission) -> Response:
         retry_failed(db, at.me, [at.submission.run.id])
     site.workers.announce()
     return see(f"{course_url(at.me.term)}/submissions/{at.submission.id}")
-
-
-def _is_waiting(site: Services, submission_id: int) -> bool:
-    with site.database.reading() as db:
-        return is_waiting(db, submission_id)
 
 
 def _one_of(files: Sequence[File], position: int) -> Response:
