@@ -19,6 +19,7 @@ from grader.judge.report import Report
 from grader.judge.suite import Suite, load_suite
 from grader.judge.verify import verify
 from grader.refusal import Refusal
+from grader.scoring.wording import counted
 from grader.text import printable
 from sandbox import kernel
 
@@ -90,7 +91,8 @@ def _verify(seeds: int, assignment: Assignment) -> tuple[str, list[str]]:
     _judge().start(assignment)
     try:
         suite = load_suite(assignment)
-        summary = f"{len(suite.checks)} checks, {len(suite.mistakes)} mistakes, {seeds} seeds"
+        counts = {"check": len(suite.checks), "mistake": len(suite.mistakes), "seed": seeds}
     except Refusal as refusal:
         return "cannot be loaded", [str(refusal)]
+    summary = ", ".join(counted(count, what) for what, count in counts.items())
     return summary, list(verify(_judge().sandbox(assignment), suite, range(seeds)))

@@ -109,9 +109,9 @@ def apply(course: Annotated[str, typer.Argument(help="An open course.")], yes: Y
     if edits.rules:
         confirm(yes, "Apply these rules?", "Nothing was changed.")
     with database.writing() as db:
-        effects = apply_edits(db, edits, edits.version)
+        changed = apply_edits(db, edits, edits.version)
     if edits.rules:
-        print(f"{term.slug} has the new rules; {counted(len(effects.scores), 'score')} changed.")
+        print(f"{term.slug} has the new rules; {counted(len(changed), 'score')} changed.")
     else:
         print(f"The rules of {term.slug} are those in its files, and every assignment's checks load.")
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy.orm import Session
@@ -75,9 +75,8 @@ class Edits:
 @dataclass(frozen=True)
 class Effects:
     scores: list[Difference]
-    # Only a preview works these out, so that uploads need not wait for them.
-    standings: list[StandingChange] = field(default_factory=list)  # totals, credit and letters
-    older: dict[str, int] = field(default_factory=dict)  # uploads that older checks graded, by assignment
+    standings: list[StandingChange]  # totals, credit and letters
+    older: dict[str, int]  # uploads that older checks graded, by assignment
 
 
 def read_edits(term: Term) -> Edits:
@@ -122,7 +121,7 @@ def preview_edits(db: Session, edits: Edits) -> Effects:
 
 
 @collector_paused()
-def apply_edits(db: Session, edits: Edits, seen: str, by_id: int | None = None) -> Effects:
+def apply_edits(db: Session, edits: Edits, seen: str, by_id: int | None = None) -> list[Difference]:
     """`seen` is the version that was previewed. The rules and all scores change in one transaction."""
     lock_enrolments(db, edits.running.id)
     term = db.get_one(Term, edits.running.id, with_for_update={"key_share": True}, populate_existing=True)
@@ -141,7 +140,7 @@ def apply_edits(db: Session, edits: Edits, seen: str, by_id: int | None = None) 
         cell = {"enrolment_id": one.cell[0], "item": one.cell[1]}
         db.add(AuditRecord(old=one.old, new=one.new, reason=f"An edit of {COURSE_FILE}", **cell, **shared))
     db.add_all(AuditRecord(old=old, new=new, reason=key, **shared) for key, old, new in rules)
-    return Effects(differences)
+    return differences
 
 
 def _differences(

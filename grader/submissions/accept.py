@@ -18,14 +18,15 @@ from grader.scores import Facts, load_facts
 from grader.scoring.offer import Offer, offer
 from grader.store.database import Database
 from grader.store.models import Enrolment, Run, Submission, SubmittedFile, Term
+from grader.submissions.history import upload_times
 from grader.terms import current_fingerprints, declare_current, require_folder, suite_of
 
 MAX_HOURS = 1000
 TOO_LARGE = f"The upload is larger than {MAX_UPLOAD_BYTES // MB} MB. Leave out data files and pictures."
 
-_own = Submission.enrolment_id == bindparam("person")
-_same_form = select(Submission.id).where(_own, Submission.request_key == bindparam("key"))
-_upload_times = select(Submission.uploaded_at).where(_own, Submission.assignment == bindparam("slug"))
+_same_form = select(Submission.id).where(
+    Submission.enrolment_id == bindparam("person"), Submission.request_key == bindparam("key")
+)
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def store(
     submission = Submission(
         enrolment_id=student.id,
         assignment=slug,
-        number=len(_earlier(db, student, slug)) + 1,
+        number=len(upload_times(db, student.id)[slug]) + 1,
         uploaded_at=hand_in.at,
         on_behalf_by_id=on_behalf_by_id,
         lab_group=student.lab_group,
@@ -116,16 +117,16 @@ def store(
 def next_offer(db: Session, student: Enrolment, slug: str, at: datetime) -> Offer:
     """What this student's upload at that time would earn, or why it would be refused."""
     facts = load_facts(db, student.term_id, [student.id], [slug]).get((student.id, slug), Facts())
-    return offer(
+    deal = offer(
         student.term.rules,
         slug,
         at,
         group=student.lab_group,
         extension=facts.extension,
         graces=facts.graces,
-        earlier=_earlier(db, student, slug),
+        earlier=upload_times(db, student.id)[slug],
     )
-
-
-def _earlier(db: Session, student: Enrolment, slug: str) -> Sequence[datetime]:
-    return db.scalars(_upload_times, {"person": student.id, "slug": slug}).all()
+    if deal.accepted and (facts.marks.excused or facts.marks.override):
+        cause = "You are excused from this" if facts.marks.excused else "Staff have set this score"
+        return Offer(True, f"{cause}, so an upload gets feedback and changes no points.")
+    return deal

@@ -1,5 +1,8 @@
 """Finds submissions, each with the run that counts."""
 
+from collections import defaultdict
+from datetime import datetime
+
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session, contains_eager, joinedload, undefer
 
@@ -21,12 +24,23 @@ _whole = (
         joinedload(Submission.run).undefer(Run.report_json),
     )
 )
+_times = select(Submission.assignment, Submission.uploaded_at).where(
+    Submission.enrolment_id == bindparam("person")
+)
 _finished_at = select(Run.finished_at).where(Run.submission_id == bindparam("submission"), Run.counts)
 
 
 def attempts(db: Session, enrolment_id: int, slug: str) -> list[Submission]:
     """Newest first."""
     return list(db.scalars(_attempts, {"person": enrolment_id, "slug": slug}).unique())
+
+
+def upload_times(db: Session, enrolment_id: int) -> defaultdict[str, list[datetime]]:
+    """By assignment. Each has spent an attempt."""
+    times = defaultdict(list)
+    for slug, at in db.execute(_times, {"person": enrolment_id}):
+        times[slug].append(at)
+    return times
 
 
 def find_submission(db: Session, term_id: int, submission_id: int) -> Submission | None:

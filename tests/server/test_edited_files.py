@@ -50,9 +50,9 @@ def edit_bayes(room, line):
 def apply(room):
     edits = read_edits(room.term)
     with room.database.writing() as db:
-        effects = apply_edits(db, edits, edits.version)
+        changed = apply_edits(db, edits, edits.version)
         room.term = find_term(db, "rpz")
-    return effects
+    return changed
 
 
 def test_a_moved_deadline_moves_scores_at_once_and_the_later_of_it_and_an_extension_holds(room):
@@ -112,10 +112,10 @@ def test_a_broken_file_leaves_the_course_as_it_was(room):
 def test_scores_follow_an_assignment_that_is_removed_and_put_back_and_a_new_time_zone(room):
     student, original = passes(room, room.person(), 0), (room.folder / "course.toml").read_text()
     (room.folder / "course.toml").write_text(re.sub(r"\[assignments.bayes\]\n.*\n", "", original))
-    assert [(one.old, one.new) for one in apply(room).scores] == [("1.3 (on time)", "not in the course")]
+    assert [(one.old, one.new) for one in apply(room)] == [("1.3 (on time)", "not in the course")]
     assert room.score(student) is None
     (room.folder / "course.toml").write_text(original)
-    assert [(one.old, one.new) for one in apply(room).scores] == [("not in the course", "1.3 (on time)")]
+    assert [(one.old, one.new) for one in apply(room)] == [("not in the course", "1.3 (on time)")]
     edit(room, "Europe/Prague", "Asia/Tokyo")
     apply(room)
     assert room.score(student).total == LATE

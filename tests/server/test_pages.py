@@ -15,6 +15,7 @@ from grader.regrade.edits import apply_edits, read_edits
 from grader.regrade.outcome import apply_regrade
 from grader.store.columns import now
 from grader.store.models import MarkKind, Role
+from grader.submissions.accept import next_offer
 from grader.submissions.history import attempts
 from grader.web import guards
 from grader.web.access import COOKIE
@@ -145,20 +146,36 @@ def test_no_points_are_promised_where_staff_have_settled_the_score(room, kind, v
         mark = Change(MarkKey(student.id, "bayes", kind), value)
         change_marks(db, room.term, [mark], by=teacher, reason="Decided")
     assert "changes no points" in words_on(room, student, "/assignments/bayes")
+    with room.database.reading() as db:
+        assert next_offer(db, student, "bayes", now()).points == 0
     assert "Earns 1.3" not in words_on(room, student)
+
+
+def with_rule(room, line):
+    file, heading = room.folder / "course.toml", "[assignments.bayes]"
+    file.write_text(file.read_text().replace(heading, f"{heading}\n{line}"))
+    edits = read_edits(room.term)
+    with room.database.writing() as db:
+        apply_edits(db, edits, edits.version)
+    return Classroom(room.database, room.settings, room.folder)
+
+
+@on_sqlite
+def test_the_course_promises_points_through_a_cooldown_but_not_past_the_last_attempt(room):
+    room = with_rule(room, "max_attempts = 2\ncooldown_minutes = 10")
+    student = room.person()
+    room.upload(student)
+    assert "Earns 1.3" in words_on(room, student)
+    room.upload(student, at=now() + timedelta(minutes=11))
+    page = words_on(room, student)
+    assert "No attempt left" in page and "Earns 1.3" not in page
 
 
 @on_sqlite
 @pytest.mark.parametrize("late_costs", [True, False])
 def test_the_upload_box_and_the_notice_agree_on_the_time_for_a_fix(room, worker, late_costs):
     if not late_costs:
-        file = room.folder / "course.toml"
-        heading = "[assignments.bayes]"
-        file.write_text(file.read_text().replace(heading, heading + "\nlate = [{ points = 1.3 }]"))
-        edits = read_edits(room.term)
-        with room.database.writing() as db:
-            apply_edits(db, edits, edits.version)
-        room = Classroom(room.database, room.settings, room.folder)
+        room = with_rule(room, "late = [{ points = 1.3 }]")
     student, _ = misgraded(room, "wrong", 1)
     with time_machine.travel(now() + timedelta(days=20)):
         do(room, apply_regrade, regraded(room, worker), lower=True)

@@ -14,7 +14,7 @@ from grader.scoring.score import Status
 from grader.store.columns import now
 from grader.store.models import Enrolment, Role
 from grader.submissions.accept import next_offer
-from grader.submissions.history import attempts
+from grader.submissions.history import attempts, upload_times
 from grader.submissions.prospects import Prospect, prospects
 from grader.terms import statement_of, suite_of
 from grader.web.access import Member, Released, SignedIn, is_released
@@ -125,7 +125,8 @@ def _course(me: Enrolment) -> Course:
 
 
 def _prospects(db: Session, me: Enrolment) -> dict[str, Prospect]:
-    return prospects(me.term.rules, row_of(db, me.term, me, for_staff=False).record, now())
+    record = row_of(db, me.term, me, for_staff=False).record
+    return prospects(me.term.rules, record, upload_times(db, me.id), now())
 
 
 def _assignment(db: Session, me: Enrolment, slug: str, ahead: Prospect) -> Assignment:

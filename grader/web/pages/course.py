@@ -7,7 +7,7 @@ from grader.gradebook.attention import attention
 from grader.gradebook.records import row_of
 from grader.regrade.setbacks import losses_of
 from grader.store.columns import now
-from grader.submissions.history import troubled, ungraded
+from grader.submissions.history import troubled, ungraded, upload_times
 from grader.submissions.prospects import prospects
 from grader.web.access import Member, SignedIn
 from grader.web.responses import course_url, page, see
@@ -29,7 +29,7 @@ def courses(request: Request, site: Site, login: SignedIn) -> Response:
 def assignments(request: Request, site: Site, me: Member) -> Response:
     with site.database.reading() as db:
         row = row_of(db, me.term, me, for_staff=False)
-        ahead = prospects(me.term.rules, row.record, now())
+        ahead = prospects(me.term.rules, row.record, upload_times(db, me.id), now())
         if me.is_staff:
             staff_view = {"attention": attention(db, me.term, now()), "troubled": troubled(db, me.term_id)}
             return page(request, "course_staff.html", prospects=ahead, **staff_view)

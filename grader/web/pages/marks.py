@@ -25,7 +25,7 @@ router = APIRouter(prefix="/courses/{course}/students/{enrolment_id}/{slug}")
 @router.get("")
 def cell(request: Request, site: Site, at: StaffAtStudent, slug: str) -> Response:
     if slug in at.me.term.rules.tests:
-        return see(f"{course_url(at.me.term)}/tests/{slug}#mark-{at.student.id}")
+        return see(f"{course_url(at.me.term)}/tests/{slug}?student={at.student.id}#mark-{at.student.id}")
     return _cell_page(request, site, at, slug)
 
 
