@@ -8,7 +8,7 @@ import select
 import signal
 import socket
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from threading import Event
 
@@ -44,7 +44,7 @@ class Child:
         self._size = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * mmap.PAGESIZE
         self._received = bytearray()
         self._kept = bytearray()
-        self._printed = self._uploaded = 0
+        self._printed = self._uploaded = self._owed = 0
         self._next_look = 0.0
         channel.setblocking(False)
         os.set_blocking(output, False)
@@ -68,23 +68,27 @@ class Child:
 
     def ask(self, requests: Sequence[bytes], limits: Limits, budget: Budget | None = None) -> list[Outcome]:
         """Send the requests together. There is an outcome for each, unless the last is `Stopped`."""
-        outcomes: list[Outcome] = []
-        self._unsent = memoryview(b"".join(requests))
-        budget = budget or Budget()
-        try:
-            while self.running and len(outcomes) < len(requests):
+        return list(self.answers(requests, limits, budget or Budget()))
+
+    def answers(self, requests: Sequence[bytes], limits: Limits, budget: Budget) -> Iterator[Outcome]:
+        """The outcomes of `ask` as they come, so that one is judged while the next is computed. Take all."""
+        assert not self._owed, "an earlier reply would pass for the first of these"
+        self._unsent, self._owed = memoryview(b"".join(requests)), len(requests) if self.running else 0
+        while self._owed:
+            try:
                 watch = Stopwatch(self.pid)
-                outcomes.append(self._await_reply(limits, budget, watch))
+                outcome = self._await_reply(limits, budget, watch)
                 if not self.reaped:
                     budget.seconds -= watch.wall
-                if isinstance(outcomes[-1], Stopped):
-                    self.kill()
-        except OSError as error:
-            raise SandboxError(f"Lost sight of a sandbox child: {error}") from error
-        if not (outcomes and isinstance(last := outcomes[-1], Stopped) and last.cause is Cause.DISK):
-            # On a full disk, a write may have failed through no fault of the child's.
-            scratch.require_room(scratch.MAX_BYTES // 2)
-        return outcomes
+            except OSError as error:
+                raise SandboxError(f"Lost sight of a sandbox child: {error}") from error
+            self._owed -= 1
+            if isinstance(outcome, Stopped):
+                self.kill()
+            if not self._owed and outcome != Stopped(Cause.DISK):
+                # On a full disk, a write may have failed through no fault of the child's.
+                scratch.require_room(scratch.MAX_BYTES // 2)
+            yield outcome
 
     def take_output(self) -> str:
         """The start of what was printed since the last time."""
@@ -95,7 +99,7 @@ class Child:
         return text
 
     def kill(self) -> None:
-        self.running = False
+        self.running, self._owed = False, 0
         with contextlib.suppress(ProcessLookupError):
             signal.pidfd_send_signal(self._pidfd, signal.SIGKILL)
 

@@ -5,6 +5,7 @@ A frame is a header, the structure in MessagePack, then the arrays' memory in or
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import operator
@@ -151,7 +152,7 @@ class _Walk(Generic[Visited]):
         self.depth += 1
         if self.items > MAX_ITEMS or self.depth > MAX_DEPTH:
             raise TooLarge
-        visited = [self.visit(value) for value in values]
+        visited = list(map(self.visit, values))
         self.depth -= 1
         return visited
 
@@ -239,9 +240,7 @@ class _Reader(_Walk[Any]):
         raise Malformed("unknown kind of value")
 
     def array(self, node: _Array) -> Any:
-        if not _DTYPE.fullmatch(node.dtype):
-            raise Malformed("unsupported dtype")
-        dtype, shape = np.dtype(node.dtype), _checked(node.shape or [])
+        dtype, shape = _dtype(node.dtype), _checked(node.shape or [])
         size = math.prod(shape) * dtype.itemsize
         if not size:
             self.count_rows(shape)
@@ -259,6 +258,13 @@ class _Reader(_Walk[Any]):
             raise TooLarge
 
 
+@functools.lru_cache(maxsize=64)
+def _dtype(code: str) -> np.dtype[Any]:
+    if not _DTYPE.fullmatch(code):
+        raise Malformed("unsupported dtype")
+    return np.dtype(code)
+
+
 def _is_key(key: object) -> bool:
     """Not tuples or long integers, of which any number can be made to share one hash."""
     if isinstance(key, int):
@@ -267,7 +273,7 @@ def _is_key(key: object) -> bool:
 
 
 def _checked(shape: list[int]) -> list[int]:
-    if len(shape) > MAX_DEPTH or any(length < 0 for length in shape):
+    if len(shape) > MAX_DEPTH or (shape and min(shape) < 0):
         raise Malformed("impossible shape")
     # An empty array costs nothing to send, but listing a billion empty rows would cost us.
     if 0 in shape and math.prod(filter(None, shape)) > MAX_ITEMS:

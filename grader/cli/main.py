@@ -82,7 +82,7 @@ def _before_any_command(context: typer.Context) -> None:
         )
     if command in _CLIENT:  # most of their time is imports, which leave no garbage to look for
         gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # the last collection would add up to a sixth to a short command
 
 
 def main() -> None:

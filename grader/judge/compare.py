@@ -47,9 +47,9 @@ def differences(actual: Any, expected: Any, likeness: Likeness, path: str = "res
             or (must_be_array and not isinstance(actual, np.ndarray))
         ):
             yield differs(wrong_kind.format(describe(actual), describe(expected)))
-        elif (wrong := mismatches(given, right, likeness)).any():
+        elif count := np.count_nonzero(wrong := mismatches(given, right, likeness)):
             problem = (
-                f"has wrong values: {wrong.sum()} of {wrong.size}."
+                f"has wrong values: {count} of {wrong.size}."
                 if wrong.size > 1
                 else f"is {given.item():.10g}, but should be {right.item():.10g}."
             )
@@ -93,15 +93,15 @@ def _unwrapped(value: Any) -> Any:
 
 def mismatches(actual: Array, expected: Array, likeness: Likeness) -> Array:
     unequal: Array = np.asarray(actual != expected)
-    if not unequal.any() or (actual.dtype.kind in "biu" and expected.dtype.kind in "biu"):
+    if not np.count_nonzero(unequal) or (actual.dtype.kind in "biu" and expected.dtype.kind in "biu"):
         return unequal
-    wide = expected.astype(np.result_type(expected, np.float64))  # or unsigned differences would wrap
+    wide = expected.astype(np.result_type(expected, np.float64), copy=False)  # or unsigned ones would wrap
     with np.errstate(all="ignore"):
-        # Phrased as "is close" so that a NaN never is. NaN and infinity then equal only themselves.
-        close = np.isfinite(wide) & (np.abs(actual - wide) <= likeness.atol + likeness.rtol * np.abs(wide))
-    if close.all():
-        return np.asarray(~close)
-    return np.asarray(unequal & ~close & ~(np.isnan(actual) & np.isnan(wide)))
+        # Phrased as "is close" so that a NaN never is, and an expected infinity makes one here.
+        far = ~(np.abs(actual - wide) - likeness.rtol * np.abs(wide) <= likeness.atol)
+    if np.count_nonzero(far):  # NaN and infinity equal only themselves
+        far &= unequal & ~(np.isnan(actual) & np.isnan(wide))
+    return np.asarray(far)
 
 
 def as_numbers(value: Any) -> Array | None:

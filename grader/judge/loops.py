@@ -36,7 +36,7 @@ def find_loop(program: Program, check: Check) -> Loop | None:
     if program.begin(check.function, hidden=False):
         return Loop(None)
     try:
-        before, after = map(_counts, program.ask(questions))
+        before, after = map(_counts, list(program.ask(questions)))
     except (ValueError, TypeError):  # a call failed, or the counts are not counts
         return Loop(None)
     growth = {
@@ -69,7 +69,7 @@ def _probe(suite: Suite, check: Check) -> tuple[Case, list[bytes]]:
 
 
 def _slowdown(program: Program, check: Check, case: Case) -> float:
-    match program.ask([requests.measure(Handle(check.function), case.args, seed=case.seed)]):
+    match list(program.ask([requests.measure(Handle(check.function), case.args, seed=case.seed)])):
         case [Returned(float(seconds))] if 0 < seconds < 1000:
             return seconds / _reference_seconds(program.suite, check, case)
     return 0

@@ -1,7 +1,7 @@
 """An upload, running in the sandbox."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 from grader.intake.upload import Upload
@@ -63,12 +63,11 @@ class Program:
         self._saw_hidden |= hidden
         return None if function in self._defined[file] else Absent(function, file_uploaded=True)
 
-    def ask(self, questions: Sequence[bytes]) -> list[Outcome]:
+    def ask(self, questions: Sequence[bytes]) -> Iterable[Outcome]:
+        """As they come: take them all before asking again."""
         assert self._child, "begin() comes first"
-        outcomes = self._child.ask(questions, self._limits, self._budget)
-        if isinstance(outcomes[-1], Stopped) and self._budget.seconds <= 0:
-            outcomes[-1] = OUT_OF_TIME
-        return outcomes
+        for outcome in self._child.answers(questions, self._limits, self._budget):
+            yield OUT_OF_TIME if isinstance(outcome, Stopped) and self._budget.seconds <= 0 else outcome
 
     def glance(self, question: bytes) -> Outcome:
         """For an experiment, which is not worth waiting for."""

@@ -1,7 +1,7 @@
 """The student's code as the body of a check sees it: ordinary calls that cross into the sandbox."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from grader.judge.suite import Suite
@@ -17,7 +17,7 @@ class Callee(Protocol):
     suite: Suite
 
     def begin(self, function: str, *, hidden: bool) -> Failure | None: ...
-    def ask(self, questions: Sequence[bytes]) -> list[Outcome]: ...
+    def ask(self, questions: Sequence[bytes]) -> Iterable[Outcome]: ...
     def take_output(self) -> str: ...
 
 

@@ -29,9 +29,7 @@ def failed(trials: Sequence[Trial]) -> list[Trial]:
 
 def _against_reference(program: Callee, check: Check, trials: list[Trial]) -> list[Trial]:
     outcomes = program.ask([trial.case.request for trial in trials])
-    output = program.take_output()
     for trial, outcome in zip(trials, outcomes, strict=False):
-        trial.output = output
         trial.steps.append(Step(check.function, trial.case.args, {}, "result", outcome))
         trial.comparisons.append(("result", trial.case.expected, trial.likeness))
         if not isinstance(outcome, Returned):
@@ -40,7 +38,10 @@ def _against_reference(program: Callee, check: Check, trials: list[Trial]) -> li
         result = Line(program, trial).receive(outcome.value, "result")
         if found := list(differences(result, trial.case.expected, trial.likeness)):
             trial.failure = Wrong(found[0].problem, found)
-    return trials[: len(outcomes)]
+    answered, output = [trial for trial in trials if trial.steps], program.take_output()
+    for trial in answered:
+        trial.output = output
+    return answered
 
 
 def _with_body(program: Callee, check: Check, trials: list[Trial]) -> list[Trial]:

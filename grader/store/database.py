@@ -1,5 +1,6 @@
 """Connections and transactions. Use cases take a Session and never commit; their caller does."""
 
+import atexit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -72,6 +73,7 @@ class Database:
 def open_database(settings: Settings) -> Database:
     """The database, reachable and migrated."""
     database = Database(settings)
+    atexit.register(database.close)  # on which SQLite folds its log into the one file
     try:
         database.migrate()
     except DBAPIError as error:
