@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     BindParameter,
     ColumnElement,
+    Delete,
     Row,
     Select,
     SQLColumnExpression,
@@ -51,6 +52,7 @@ Cell = tuple[int, str]  # an enrolment's id and an assignment's slug
 _Query = Select[*tuple[Any, ...]]
 _Row = Row[*tuple[Any, ...]]
 
+_TERM = select(Term).where(Term.id == bindparam("term")).execution_options(populate_existing=True)
 _ATTEMPTS = (
     select(Submission.enrolment_id, Submission.assignment, Submission.uploaded_at)
     .add_columns(
@@ -126,19 +128,20 @@ def rescore(
     slugs: Collection[str] | None = None,
     *,
     own_upload: bool = False,
+    locked: bool = False,
 ) -> dict[Cell, Score]:
     """Call it in the transaction that changes a run, a mark, a grace, a group or the rules. None is all.
 
     Each student whose points or pass it changes is told, unless their own upload is the cause.
     """
-    lock_enrolments(db, term_id, people)
-    term = db.get_one(Term, term_id, populate_existing=True)
+    if not locked:
+        lock_enrolments(db, term_id, people)
+    term = db.scalars(_TERM, {"term": term_id}).one()
     cells = load_facts(db, term_id, people, slugs)
     scores = score_all(term.rules, cells)
     if not own_upload:
         tell(db, term, list(_news(db, term.rules, cells, load_scores(db, term_id, people, slugs), scores)))
-    stale = within(StoredScore.enrolment_id, StoredScore.assignment, term_id, people, slugs)
-    db.connection().execute(delete(StoredScore).where(stale))
+    db.connection().execute(_deletion(people is not None, slugs is not None), _scope(term_id, people, slugs))
     rows = [
         {
             "enrolment_id": person,
@@ -256,8 +259,8 @@ def read_within(
     For one student, building a query takes longer than running it; for a class, the ORM's rows do.
     """
     db.flush()
-    values = {"term": term_id, "people": list(people or ()), "slugs": list(slugs or ())}
-    rows = db.connection().execute(_narrowed(query, people is not None, slugs is not None), values)
+    narrowed = _narrowed(query, people is not None, slugs is not None)
+    rows = db.connection().execute(narrowed, _scope(term_id, people, slugs))
     return chain.from_iterable(rows.partitions(500))
 
 
@@ -266,6 +269,17 @@ def _narrowed(query: _Query, by_people: bool, by_slugs: bool) -> _Query:
     columns = query.selected_columns
     query = query.where(among(columns[0], bindparam("term"), bindparam("people") if by_people else None))
     return query.where(columns[1].in_(bindparam("slugs"))) if by_slugs else query
+
+
+@cache
+def _deletion(by_people: bool, by_slugs: bool) -> Delete:
+    stale = _narrowed(_SCORES, by_people, by_slugs).whereclause
+    assert stale is not None
+    return delete(StoredScore).where(stale)
+
+
+def _scope(term_id: int, people: Collection[int] | None, slugs: Collection[str] | None) -> dict[str, Any]:
+    return {"term": term_id, "people": list(people or ()), "slugs": list(slugs or ())}
 
 
 def _news(

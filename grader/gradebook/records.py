@@ -49,6 +49,7 @@ _OLDER = (
 _MARKS = select(Mark.enrolment_id, Mark.item, Mark.kind, Mark.part, Mark.points, Mark.until).where(
     Mark.kind != MarkKind.BONUS
 )
+_SCORE = select(StoredScore).filter_by(enrolment_id=bindparam("person"), assignment=bindparam("slug"))
 _GRANTS = select(CreditGrant.enrolment_id)
 _GRADES = select(Grade.enrolment_id, Grade.letter)
 _CASES = select(Case.enrolment_id, Case.state)
@@ -89,7 +90,7 @@ def explanations(db: Session, enrolment_id: int) -> dict[str, list[str]]:
 
 
 def stored_score(db: Session, enrolment_id: int, slug: str) -> StoredScore | None:
-    return db.get(StoredScore, (enrolment_id, slug))
+    return db.scalar(_SCORE, {"person": enrolment_id, "slug": slug})
 
 
 def publications(db: Session, term: Term) -> dict[str, datetime]:

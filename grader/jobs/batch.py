@@ -76,7 +76,7 @@ def record_batch(db: Session, batch: Batch) -> None:
     if first.priority != queue.LIVE:
         queue.finish_regraded(db, batch.reports, batch.fingerprint)
     elif batch.reports and queue.finish(db, first, batch.reports[first], batch.fingerprint):
-        rescore(db, term_id, [first.enrolment_id], [batch.slug], own_upload=batch.own_upload)
+        rescore(db, term_id, [first.enrolment_id], [batch.slug], own_upload=batch.own_upload, locked=True)
     for held, why in batch.faults.items():
         queue.fail(db, held, why)
     rest = [held for held in batch.claims if held not in batch.reports and held not in batch.faults]

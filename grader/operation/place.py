@@ -9,7 +9,8 @@ from grader.store.models import Run, RunState
 
 def place_in_queue(db: Session, run_id: int) -> str:
     """Students take turns, so somebody else's flood of uploads counts as one place."""
-    run = db.get_one(Run, run_id, populate_existing=True)
+    columns = Run.id, Run.enrolment_id, Run.state, Run.trouble, Run.attempts, Run.turn_at
+    run = db.execute(select(*columns).where(Run.id == run_id)).one()
     if run.state is not RunState.QUEUED:
         return "It is being graded now."
     if run.trouble and not run.attempts:

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -32,13 +33,18 @@ def highlighted(code: str) -> list[Markup]:
     lines = _lines(code)
     if len(text := "\n".join(lines) + "\n") > MAX_COLOURED:
         return [escape(line) for line in lines]
-    return [Markup(line) for line in highlight(text, _lexer, _formatter).split("\n")[: len(lines)]]
+    return [Markup(line) for line in _coloured(text).split("\n")[: len(lines)]]
 
 
 def changes(old: Mapping[str, Source], new: Mapping[str, Source]) -> dict[str, list[list[DiffLine]]]:
     """The hunks of each file that differs."""
     hunks = {name: _hunks(old.get(name), new.get(name)) for name in {**new, **old}}
     return {name: found for name, found in hunks.items() if found}
+
+
+@lru_cache(maxsize=32)
+def _coloured(text: str) -> str:
+    return highlight(text, _lexer, _formatter)
 
 
 def _hunks(old: Source | None, new: Source | None) -> list[list[DiffLine]]:

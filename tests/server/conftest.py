@@ -33,7 +33,7 @@ def _cleanup():
 
 @pytest.fixture(scope="session")
 def postgresql(_cleanup):
-    server = PostgreSQL()
+    server = PostgreSQL(fsync=False)
     _cleanup.callback(server.remove)
     return server
 

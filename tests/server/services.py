@@ -62,7 +62,8 @@ class Redis:
 
 
 class PostgreSQL:
-    def __init__(self, disk=None):
+    def __init__(self, disk=None, *, fsync=True):
+        self._fsync = fsync
         self._binaries = postgresql_programs()
         self._folder = Path(tempfile.mkdtemp(prefix="grader-postgresql-", dir=disk))
         self._as_owner = {"cwd": self._folder, "stdout": subprocess.DEVNULL}
@@ -77,7 +78,7 @@ class PostgreSQL:
         self.start()
 
     def launch(self):
-        options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", "", "-c", "fsync=off"]
+        options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", "", "-c", f"fsync={self._fsync}"]
         command = [self._binaries / "postgres", "-D", "data", *options]
         self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._as_owner)
 

@@ -151,6 +151,14 @@ def test_no_points_are_promised_where_staff_have_settled_the_score(room, kind, v
     assert "Earns 1.3" not in words_on(room, student)
 
 
+def test_the_page_of_a_waiting_upload_gives_its_place(room):
+    room.upload(room.person())
+    student = room.person()
+    number = room.upload(student)
+    with time_machine.travel(now() + timedelta(seconds=1)):
+        assert "It is number 2 in the queue." in words_on(room, student, f"/submissions/{number}")
+
+
 def with_rule(room, line):
     file, heading = room.folder / "course.toml", "[assignments.bayes]"
     file.write_text(file.read_text().replace(heading, f"{heading}\n{line}"))

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
+from itertools import islice
 from typing import NamedTuple
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from grader.gradebook.comments import comments_on
 from grader.gradebook.records import stored_score
-from grader.intake.upload import File
+from grader.intake.upload import File, Upload
 from grader.operation.overview import retry_failed
 from grader.operation.place import place_in_queue
 from grader.refusal import Refusal
@@ -22,7 +22,7 @@ from grader.submissions.files import as_code, stored_files
 from grader.submissions.history import attempts, find_submission, runs_of
 from grader.terms import current_fingerprints
 from grader.web.access import AtSubmission, Id, OwnerOrStaff, StaffAtSubmission
-from grader.web.code import changes
+from grader.web.code import changes, highlighted
 from grader.web.responses import course_url, download, page, see, status_of
 from grader.web.site import Services, Site
 
@@ -31,6 +31,7 @@ router = APIRouter(prefix="/courses/{course}/submissions/{submission_id}")
 FRESH = timedelta(seconds=0.4)  # most results are in by then, which saves the waiting page and its stream
 POLL_SECONDS = 2  # covers lost news
 POLLS_PER_STREAM = 15  # then the browser connects again, and its access is checked again
+MAX_LISTINGS = 10  # files whose code a page shows
 
 
 class Draft(NamedTuple):
@@ -41,39 +42,53 @@ class Draft(NamedTuple):
     text: str = ""
 
 
+class Code(NamedTuple):
+    files: list[File]
+    upload: Upload
+
+
 @router.get("")
 async def result(request: Request, site: Site, at: OwnerOrStaff, file: str = "", line: int = 0) -> Response:
-    run = at.submission.run
-
-    def show() -> Response:
-        latest = at
-        if not run.finished_at:
-            with site.database.reading() as db:
-                latest = replace(
-                    at, submission=find_submission(db, at.me.term_id, run.submission_id) or at.submission
-                )
-        return submission_page(request, site, latest, Draft(file, line) if at.me.is_staff else None)
-
+    run, code = at.submission.run, None
     if not run.finished_at and (left := min(FRESH, run.queued_at + FRESH - now())) > timedelta():
         with site.results.watch(run.submission_id) as news, suppress(TimeoutError):
             if await site.is_waiting(run.submission_id):
+                code = await run_in_threadpool(_prepared_code, site, at)
                 await asyncio.wait_for(news.wait(), left.total_seconds())
-    return await run_in_threadpool(show)
+    draft = Draft(file, line) if at.me.is_staff else None
+    return await run_in_threadpool(submission_page, request, site, at, draft, code=code)
+
+
+def _prepared_code(site: Services, at: AtSubmission) -> Code:
+    """Reading and colouring it can take as long as grading it, so they are done meanwhile."""
+    with site.database.reading() as db:
+        files = stored_files(db, at.submission.id)
+    upload = as_code(at.me.term, at.submission.assignment, files)
+    for source in islice(upload.sources.values(), MAX_LISTINGS):
+        highlighted(source.text)
+    return Code(files, upload)
 
 
 def submission_page(
-    request: Request, site: Services, at: AtSubmission, draft: Draft | None, problem: Refusal | None = None
+    request: Request,
+    site: Services,
+    at: AtSubmission,
+    draft: Draft | None,
+    problem: Refusal | None = None,
+    code: Code | None = None,
 ) -> Response:
-    me, submission = at.me, at.submission
-    slug, report = submission.assignment, submission.run.full_report()
+    me, submission, slug = at.me, at.submission, at.submission.assignment
     with site.database.reading() as db:
-        files = stored_files(db, submission.id)
+        if not submission.run.finished_at:  # it may have by now
+            submission = find_submission(db, me.term_id, submission.id) or submission
+        files, upload = code or (stored_files(db, submission.id), None)
         score = stored_score(db, submission.enrolment_id, slug)
         earlier = attempts(db, submission.enrolment_id, slug)
         comments = comments_on(db, submission.id)
         runs = runs_of(db, submission.id) if me.is_staff else []
-        current = current_fingerprints(db, me.term_id).get(slug)
+        current = current_fingerprints(db, me.term_id).get(slug) if me.is_staff else None
         place = None if submission.run.finished_at else place_in_queue(db, submission.run.id)
+    report = submission.run.full_report()
     return page(
         request,
         "submission.html",
@@ -81,7 +96,8 @@ def submission_page(
         submission=submission,
         report=report if me.is_staff else report and report.for_student(),
         files=files,
-        upload=as_code(me.term, slug, files) if submission.run.finished_at else None,
+        upload=(upload or as_code(me.term, slug, files)) if submission.run.finished_at else None,
+        max_listings=MAX_LISTINGS,
         score=score,
         attempts=earlier,
         runs=runs,
