@@ -6,7 +6,7 @@ import subprocess
 import sys
 from functools import cache
 
-import httpx
+import httpx2
 
 from grader.accounts.passwords import hash_password, set_password
 from grader.accounts.personal_tokens import issue_token
@@ -30,8 +30,8 @@ def grader(settings, *arguments):
 
 def is_healthy(url):
     try:
-        return httpx.get(f"{url}/healthz", trust_env=False).status_code == 200
-    except httpx.TransportError:
+        return httpx2.get(f"{url}/healthz", trust_env=False).status_code == 200
+    except httpx2.TransportError:
         return False
 
 
@@ -99,7 +99,7 @@ class Stack(Classroom):
         return visitor
 
 
-class Visitor(httpx.Client):
+class Visitor(httpx2.Client):
     def __init__(self, stack, person=None):
         super().__init__(base_url=stack.url, trust_env=False, timeout=60)
         self.stack, self.person = stack, person

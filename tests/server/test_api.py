@@ -3,7 +3,7 @@ import subprocess
 import sys
 from datetime import timedelta
 
-import httpx
+import httpx2
 import pytest
 import time_machine
 from sqlalchemy import select
@@ -20,7 +20,7 @@ from tests.server.test_regrade import misgraded
 on_sqlite = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 
 
-class Caller(httpx.Client):
+class Caller(httpx2.Client):
     """A new person with a token. Addresses are within the course."""
 
     def __init__(self, stack, role=Role.STUDENT):

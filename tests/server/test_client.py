@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from grader.client import connection, upload
@@ -57,7 +57,7 @@ def site_that(answer):
 
 def relay(stack, request, body):
     headers = dict(request.headers)
-    real = httpx.request(
+    real = httpx2.request(
         request.command, stack.url + request.path, headers=headers, content=body, trust_env=False, timeout=60
     )
     return real.status_code, {}, real.content

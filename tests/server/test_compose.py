@@ -3,7 +3,7 @@ import re
 from contextlib import closing
 from types import SimpleNamespace
 
-import httpx
+import httpx2
 import psycopg
 import pytest
 import redis
@@ -93,7 +93,7 @@ def test_the_files_own_commands_grade_an_upload_and_keep_it_over_a_restart(tmp_p
         project.await_health("worker")
         assert student.get("/metrics", headers={"authorization": "Bearer guess"}).status_code == 403
         token = {"authorization": f"Bearer {secrets['metrics']}"}
-        metrics = httpx.get(f"{project.url}/metrics", headers=token, trust_env=False).text
+        metrics = httpx2.get(f"{project.url}/metrics", headers=token, trust_env=False).text
         assert 'grader_verdicts_total{kind="upload",verdict="passed"} 1.0' in metrics
         assert project.run("admin", "grader", "backup", "-").stdout.startswith(b"\x1f\x8b")
 

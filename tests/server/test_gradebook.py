@@ -9,7 +9,7 @@ import zipfile
 from datetime import timedelta
 from decimal import Decimal
 
-import httpx
+import httpx2
 import openpyxl
 import pytest
 from sqlalchemy import update
@@ -45,7 +45,7 @@ def get(room, person, path):
         cookies = {COOKIE: start_login(db, person.user)}
 
     async def ask():
-        async with httpx.AsyncClient(transport=httpx.ASGITransport(app), cookies=cookies) as client:
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), cookies=cookies) as client:
             return await client.get(f"http://site/courses/{person.term.slug}{path}", follow_redirects=True)
 
     return asyncio.run(ask())

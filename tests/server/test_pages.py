@@ -2,7 +2,7 @@ import asyncio
 from datetime import timedelta
 from decimal import Decimal
 
-import httpx
+import httpx2
 import pytest
 import time_machine
 from fastapi.testclient import TestClient
@@ -95,7 +95,7 @@ def test_no_page_asks_more_queries_for_a_larger_class(room, worker):
 
     async def count(person, path):
         cookies = cookies_of(room, person)
-        async with httpx.AsyncClient(transport=httpx.ASGITransport(app), cookies=cookies) as client:
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), cookies=cookies) as client:
             queries.clear()
             assert (await client.get(f"http://site/courses/{room.term.slug}{path}")).status_code == 200
         return len(queries)
@@ -123,7 +123,7 @@ def test_a_stalled_upload_is_given_up_and_frees_its_place(room, monkeypatch):
     async def send():
         cookies, headers = cookies_of(room, student), {"content-type": "multipart/form-data; boundary=x"}
         address = f"http://site/courses/{room.term.slug}/assignments/bayes"
-        async with httpx.AsyncClient(transport=httpx.ASGITransport(app), cookies=cookies) as client:
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), cookies=cookies) as client:
             return await asyncio.wait_for(client.post(address, content=half_a_body(), headers=headers), 20)
 
     for _ in range(MAX_POSTS + 1):
@@ -157,6 +157,17 @@ def test_the_page_of_a_waiting_upload_gives_its_place(room):
     number = room.upload(student)
     with time_machine.travel(now() + timedelta(seconds=1)):
         assert "It is number 2 in the queue." in words_on(room, student, f"/submissions/{number}")
+
+
+@on_sqlite
+def test_a_file_that_does_not_load_is_explained_once(room, worker):
+    student = room.person()
+    broken, wrong = (room.upload(student, one) for one in (room.solution_with("1 / 0"), room.sample("wrong")))
+    worker.work()
+    page = words_on(room, student, f"/submissions/{broken}")
+    assert "They all fail in the same way." in page
+    assert page.count('class="check" open') == 1
+    assert "Start with <code>" in words_on(room, student, f"/submissions/{wrong}")
 
 
 def with_rule(room, line):

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Thread
 from urllib.parse import parse_qsl, urlsplit
 
-import httpx
+import httpx2
 import pytest
 from anyio.from_thread import start_blocking_portal
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
@@ -80,7 +80,7 @@ def test_a_site_without_passwords_is_entered_through_the_provider(site, provider
         ("stranger", "<b>bo</b>@example.edu", True),
     ]:
         claims = {"email": email, "email_verified": verified}
-        httpx.put(f"{provider.url}/users/{subject}", json=claims, trust_env=False).raise_for_status()
+        httpx2.put(f"{provider.url}/users/{subject}", json=claims, trust_env=False).raise_for_status()
     page, target = new_page(site.url), f"{site.course}/people?q=a+b&role=student"
     page.route("https://**", lambda route: route.abort())  # the provider's page names a public stylesheet
     heading, visited = page.locator("h1"), []
@@ -130,7 +130,7 @@ def test_a_site_without_passwords_is_entered_through_the_provider(site, provider
     # A fresh answer is good only in the browser that asked for it.
     starter, other = Visitor(site), Visitor(site)
     there = starter.get("/sign-on", params={"next": "//localhost"}).headers["location"]
-    back = httpx.post(there, data={"sub": "successor"}, trust_env=False).headers["location"]
+    back = httpx2.post(there, data={"sub": "successor"}, trust_env=False).headers["location"]
     other.get("/sign-on")
     assert other.get(back).status_code == 400
     starter.get("/sign-on")  # a second tab

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from decimal import Decimal
 
-import httpx
+import httpx2
 import pytest
 from markupsafe import escape
 
@@ -59,7 +59,7 @@ def test_an_upload_after_the_cut_off_is_refused(room):
 def test_an_uploads_time_is_that_of_its_last_byte(stack):
     student, path = stack.visitor(), f"{stack.course}/assignments/bayes"
     files = {"files": ("bayes.py", stack.sample("right")[0].data)}
-    form = httpx.Request("POST", stack.url, data=student.fields(path) | {"hours": "2,5"}, files=files)
+    form = httpx2.Request("POST", stack.url, data=student.fields(path) | {"hours": "2,5"}, files=files)
     body, marks = form.read(), []
 
     def slowly():
