@@ -7,7 +7,7 @@ from random import Random
 
 from sqlalchemy.orm import Session
 
-from grader.finals.credit import grant_credit
+from grader.finals.credit import grant_credit, grants_in
 from grader.finals.exams import TypedResult, enter_results
 from grader.finals.registry import make_export
 from grader.gradebook.marks import Change, MarkKey, Value, change_marks, load_marks
@@ -39,6 +39,8 @@ def add_finals(
         row.student for row in class_rows(db, term) if row.standing.credit and row.standing.credit.eligible
     ]
     grant_credit(db, term, [one.id for one in ready[3:]], by=teacher)
+    for grant in grants_in(db, term.id).values():
+        grant.at -= timedelta(days=21)  # before the exams
     exam, cares = rules.exam, {one.id: care for one, care in diligence.items()}
     results = {
         one.id: TypedResult(str(share(exam.written, cares[one.id])), str(share(exam.oral, cares[one.id])))

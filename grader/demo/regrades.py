@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from grader.course.course import COURSE_FILE, Course
+from grader.course.course import COURSE_FILE, Course, load_course
 from grader.demo.samples import as_files
 from grader.judge.report import Verdict
 from grader.store.models import Enrolment, Run, Submission, SubmittedFile, Term
@@ -45,7 +45,7 @@ def add_edited_files(db: Session, term: Term, course: Course, group: str) -> Non
     term.root = str(root)
     file = course_folder(term) / COURSE_FILE
     slug = list(course.assignments)[:2][-1]  # being late with the very first may cost nothing
-    releases = [rules.assignments[slug].release for rules in (term.rules, course.rules)]
+    releases = [rules.assignments[slug].release for rules in (term.rules, load_course(file.parent).rules)]
     shift = releases[0] - releases[1] if releases[0] and releases[1] else timedelta()
     text = re.sub(r"\d{4}-\d\d-\d\d", lambda day: str(date.fromisoformat(day[0]) + shift), file.read_text())
     text = re.sub(r"(?m)^term = .*", f'term = "{term.rules.term}"', text)

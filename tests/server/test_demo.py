@@ -1,14 +1,15 @@
-import pytest
 from sqlalchemy import func, select
 
+from grader.course.course import load_course
 from grader.demo import term as demo
 from grader.judge.judge import Judge
 from grader.store.models import Submission
-from grader.terms import all_terms
+from grader.terms import all_terms, course_folder
+from tests.server.classroom import on_sqlite
 from tests.server.stack import grader
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_teachers_unfinished_courses_do_not_stop_the_demo(
     database, settings, tmp_path, monkeypatch, caplog
 ):
@@ -21,7 +22,10 @@ def test_a_teachers_unfinished_courses_do_not_stop_the_demo(
 
     with Judge() as judge, database.writing() as db:
         demo.populate(db, judge)
-        assert [term.slug for term in all_terms(db)] == ["algebra-demo"]
+        [term] = all_terms(db)
+        assert term.slug == "algebra-demo"
+        in_files = load_course(course_folder(term)).rules
+        assert in_files.assignments["norms"].release == term.rules.assignments["norms"].release
         assert db.scalar(select(func.count()).where(Submission.assignment == "norms")) > 0
     assert "empty is left out" in caplog.text
     assert "algebra/broken is left out" in caplog.text

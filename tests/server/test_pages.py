@@ -24,8 +24,8 @@ from grader.web.code import changes, highlighted
 from grader.web.site import Services
 from grader.web.statement import rendered
 from grader.web.turns import MAX_POSTS
-from tests.server.classroom import Classroom
-from tests.server.test_regrade import do, misgraded, regraded
+from tests.server.classroom import Classroom, do
+from tests.server.regrading import misgraded, regraded
 
 on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
