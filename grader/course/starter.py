@@ -4,14 +4,17 @@ import importlib.util
 import keyword
 import re
 import shutil
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 from tzlocal import get_localzone_name
 
-from grader.course.course import COURSE_FILE, Course, load_course
+from grader.course.course import COURSE_FILE, Course, CourseFile, load_course
+from grader.course.moments import first_instant, last_instant
+from grader.course.tables import read_table
 from grader.refusal import Refusal
 
+_DAYS_OPEN = 14
 _COURSE = """\
 # Every key is described in Grader's docs/course-rules.md.
 title = "{title}"
@@ -21,7 +24,7 @@ packages = ["numpy", "scipy", "matplotlib"]  # what students may import
 
 [defaults]
 points = 10
-due_after_days = 14
+due_after_days = {days}
 late = [{{ up_to_days = 7, percent_off = 50 }}]
 """
 _STATEMENT = """\
@@ -68,7 +71,8 @@ def start_course(root: Path, name: str, today: date, *, copy_of: Course | None =
             if original.is_dir():
                 shutil.copytree(original, folder, ignore=shutil.ignore_patterns("__pycache__"))
         return folders
-    text = _COURSE.format(title=_title(name), year=today.year, zone=get_localzone_name() or "UTC")
+    zone = get_localzone_name() or "UTC"
+    text = _COURSE.format(title=_title(name), year=today.year, zone=zone, days=_DAYS_OPEN)
     return _write({folders[0] / COURSE_FILE: text})
 
 
@@ -88,9 +92,28 @@ def start_assignment(root: Path, course: str, slug: str, today: date) -> list[Pa
             reference / "mistakes.py": _MISTAKES,
         }
     )
+    dates = _dates(read_table(CourseFile, course_file), today)
     with course_file.open("a", encoding="utf-8") as file:
-        file.write(f"\n[assignments.{slug}]\nrelease = {today}\n")
+        file.write(f"\n[assignments.{slug}]\n{dates}")
+    try:
+        load_course(folder.parent)
+    except Refusal as refusal:
+        raise Refusal(f"{slug} was added, but needs one more edit. {refusal}") from None
     return list(dict.fromkeys([course_file, *written]))
+
+
+def _dates(course: CourseFile, today: date) -> str:
+    """It opens today, so it needs dates of its own where the defaults are past or give no deadline."""
+
+    def is_past(end: date | None) -> bool:
+        return end is not None and last_instant(end, course.zone) < first_instant(today, course.zone)
+
+    defaults, lines = course.defaults, f"release = {today}\n"
+    if is_past(defaults.due) or (defaults.late and not (defaults.due or defaults.due_after_days)):
+        lines += f"due_after_days = {_DAYS_OPEN}\n"
+    if is_past(defaults.cutoff):
+        lines += f"cutoff = {today + timedelta(days=defaults.due_after_days or _DAYS_OPEN)}\n"
+    return lines
 
 
 def _module_name(slug: str) -> str:
