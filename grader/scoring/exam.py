@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
+from grader.course.moments import YEARS
 from grader.course.rules import ExamRules, Rules
 from grader.refusal import Refusal
 from grader.scoring.points import ZERO, check_points, format_points, points_phrase
@@ -54,6 +55,8 @@ def check_exam_attempt(
         raise Refusal("This course has no exam; to give it one, add [exam] to course.toml")
     if rules.credit and not has_credit:
         raise Refusal("Only a student with credit can sit the exam; grant the credit first")
+    if attempt.on.year not in YEARS:  # a browser's date field reads 27 as the year 27
+        raise Refusal(f"There was no exam in the year {attempt.on.year}; write the year with four digits")
     if any(other.on == attempt.on for other in others):
         raise Refusal(f"There is already an attempt on {format_day(attempt.on)}; edit that one")
     if len(_used(exam, [*others, attempt])) > exam.attempts:
