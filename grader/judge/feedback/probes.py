@@ -11,6 +11,7 @@ import numpy as np
 
 from grader.judge.cases import Case
 from grader.judge.compare import Likeness, as_numbers, differences
+from grader.judge.feedback.parts import parts_of
 from grader.judge.program import Program
 from grader.judge.suite import Suite
 from grader.judge.trial import Trial, as_data, rebuild
@@ -120,16 +121,14 @@ def _varied(calls: list[_Call]) -> bool:
 
 def _parts(inputs: Inputs) -> dict[str, Any]:
     """The numbers and arrays among the inputs, by path."""
-    parts = {}
-
-    def note(part: Any, path: str) -> Any:
-        if not isinstance(part, list | tuple | bool) and (numbers := as_numbers(part)) is not None:
-            parts.update({path: part} if numbers.dtype.kind in "if" else {})
-        return part
-
-    for name, value in inputs.items():
-        rebuild(value, note, name)
-    return parts
+    return {
+        path: part
+        for name, value in inputs.items()
+        for path, part in parts_of(value, name)
+        if not isinstance(part, list | tuple | bool)
+        and (numbers := as_numbers(part)) is not None
+        and numbers.dtype.kind in "if"
+    }
 
 
 def _groups(parts: Inputs) -> list[tuple[str, ...]]:
@@ -204,17 +203,11 @@ def _ask(program: Program, call: _Call, change: _Change) -> Outcome | None:
 
 def _telling(outcome: Outcome) -> Returned | None:
     """Not an object that stayed in the sandbox, which may hold anything, nor text too long to go through."""
-    opaque = []
-
-    def note(part: Any, path: str) -> Any:
-        texts = part.size if isinstance(part, np.ndarray) and part.dtype.kind in "SU" else 0
-        opaque.append(_MAX_TEXTS if isinstance(part, Handle) else texts)
-        return part
-
     if not isinstance(outcome, Returned):
         return None
-    rebuild(outcome.value, note)
-    return outcome if sum(opaque) < _MAX_TEXTS else None
+    parts = [part for _, part in parts_of(outcome.value)]
+    texts = sum(part.size for part in parts if isinstance(part, np.ndarray) and part.dtype.kind in "SU")
+    return None if texts >= _MAX_TEXTS or any(isinstance(part, Handle) for part in parts) else outcome
 
 
 def _alike(first: Outcome | None, second: Outcome | None) -> bool:

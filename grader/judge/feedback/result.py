@@ -1,7 +1,6 @@
 """Turns a finding into a result. What a student reads is made from public trials alone."""
 
 import posixpath
-from typing import Any
 
 import numpy as np
 
@@ -10,10 +9,11 @@ from grader.judge.check import Mistake
 from grader.judge.examination import Finding
 from grader.judge.feedback import wording
 from grader.judge.feedback.display import grid, preview
+from grader.judge.feedback.parts import parts_of
 from grader.judge.feedback.snippet import snippet
 from grader.judge.report import CheckResult, Evidence, Location, Verdict
 from grader.judge.suite import Suite
-from grader.judge.trial import Trial, Unloadable, Wrong, rebuild
+from grader.judge.trial import Trial, Unloadable, Wrong
 from grader.text import printable
 from sandbox.facts import Raised
 
@@ -101,14 +101,8 @@ def _evidence(suite: Suite, upload: Upload, function: str, trial: Trial) -> Evid
 
 
 def _is_small(trial: Trial) -> bool:
-    sizes = []
-
-    def measure(part: Any, path: str) -> Any:
-        sizes.append(part.size if isinstance(part, np.ndarray) else 1)
-        return part
-
-    rebuild([step.args for step in trial.steps], measure)
-    return sum(sizes) <= _MAX_SNIPPET_VALUES
+    parts = parts_of([(step.args, dict(step.kwargs)) for step in trial.steps])
+    return sum(part.size if isinstance(part, np.ndarray) else 1 for _, part in parts) <= _MAX_SNIPPET_VALUES
 
 
 def _locate(upload: Upload, file: str, line: int) -> Location | None:
