@@ -17,7 +17,7 @@ def files_at(path: Path) -> list[File]:
     try:
         if path.is_dir():
             found = sorted(_walk(path))
-        elif path.stat() and path.is_file():
+        elif path.stat() and path.is_file():  # stat raises the reason why a path cannot be reached
             found = [(path.name, path)]
         else:
             raise Refusal(f"{printable(str(path))} is neither a file nor a folder.")

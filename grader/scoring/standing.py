@@ -37,9 +37,7 @@ class Record:
 
     scores: Mapping[str, Scored] = field(default_factory=dict)
     tests: Mapping[str, WrittenMark] = field(default_factory=dict)
-    unmarked: Mapping[str, Decimal] = field(
-        default_factory=dict
-    )  # the most that staff have yet to add by hand
+    unmarked: Mapping[str, Decimal] = field(default_factory=dict)  # the most that staff may yet add by hand
     exams: Sequence[ExamAttempt] = ()
     group: str | None = None
     extensions: Mapping[str, date] = field(default_factory=dict)

@@ -10,12 +10,13 @@ from grader.accounts.people import enrolments_of
 from grader.gradebook.records import row_of, stored_score
 from grader.refusal import Refusal
 from grader.scoring.offer import attempts_left
+from grader.scoring.schedule import schedule
 from grader.scoring.score import Status
+from grader.scoring.standing import Record
 from grader.store.columns import now
 from grader.store.models import Enrolment, Role
 from grader.submissions.accept import next_offer
-from grader.submissions.history import attempts, upload_times
-from grader.submissions.prospects import Prospect, prospects
+from grader.submissions.history import attempts
 from grader.terms import statement_of, suite_of
 from grader.web.access import Member, Released, SignedIn, is_released
 from grader.web.api.conventions import Page, Paged, Points, Shape, api_router
@@ -107,15 +108,16 @@ def list_assignments(site: Site, me: Member, window: Paged) -> Page[Assignment]:
     """With the caller's deadlines and scores. Students get only those that are released."""
     slugs = [slug for slug in me.term.rules.assignments if is_released(me, slug)]
     with site.database.reading() as db:
-        ahead = _prospects(db, me)
-        return window.of(slugs, lambda slug: _assignment(db, me, slug, ahead[slug]))
+        record = row_of(db, me.term, me, for_staff=False).record
+        return window.of(slugs, lambda slug: _assignment(db, me, slug, record))
 
 
 @router.get("/courses/{course}/assignments/{slug}")
 def get_assignment(site: Site, at: Released) -> Statement:
     """One assignment, with its statement."""
     with site.database.reading() as db:
-        found = _assignment(db, at.me, at.slug, _prospects(db, at.me)[at.slug])
+        record = row_of(db, at.me.term, at.me, for_staff=False).record
+        found = _assignment(db, at.me, at.slug, record)
     return Statement(**dict(found), statement=statement_of(at.me.term, at.slug))
 
 
@@ -124,13 +126,9 @@ def _course(me: Enrolment) -> Course:
     return Course(slug=term.slug, name=term.course, title=rules.title, timezone=rules.zone.key, role=me.role)
 
 
-def _prospects(db: Session, me: Enrolment) -> dict[str, Prospect]:
-    record = row_of(db, me.term, me, for_staff=False).record
-    return prospects(me.term.rules, record, upload_times(db, me.id), now())
-
-
-def _assignment(db: Session, me: Enrolment, slug: str, ahead: Prospect) -> Assignment:
+def _assignment(db: Session, me: Enrolment, slug: str, record: Record) -> Assignment:
     policy, earlier = me.term.rules.assignments[slug], attempts(db, me.id, slug)
+    dates = schedule(me.term.rules, slug, group=record.group, extension=record.extensions.get(slug))
     score, modules = stored_score(db, me.id, slug), []
     with suppress(Refusal):  # broken checks: an upload is still taken, and waits for them
         modules = list(suite_of(me.term, slug).solution)
@@ -139,8 +137,8 @@ def _assignment(db: Session, me: Enrolment, slug: str, ahead: Prospect) -> Assig
         title=policy.title,
         modules=modules,
         maximum=policy.maximum,
-        due=ahead.dates.due,
-        closes=ahead.dates.closes,
+        due=dates.due,
+        closes=dates.closes,
         offer=Offer.model_validate(next_offer(db, me, slug, now())),
         attempts=len(earlier),
         attempts_left=attempts_left(policy, len(earlier)),

@@ -120,8 +120,8 @@ def _submission(one: models.Submission) -> Submission:
 
 def _result(site: Services, me: Enrolment, submission_id: int) -> Result:
     with site.database.reading() as db:
-        one = find_submission(db, me.term_id, submission_id)
-        assert one, "submissions are never deleted"
+        if (one := find_submission(db, me.term_id, submission_id)) is None:  # its student was just erased
+            raise HTTPException(404)
         submission, report = _submission(one), one.run.full_report()
         score = stored_score(db, one.enrolment_id, one.assignment)
         return Result(

@@ -18,7 +18,7 @@ from grader.submissions.history import attempts
 from grader.terms import statement_of, suite_of
 from grader.web import forms
 from grader.web.access import AtAssignment, Released
-from grader.web.responses import course_url, page, see, zipped
+from grader.web.responses import course_url, page, see, status_of, zipped
 from grader.web.site import Services, Site
 from grader.web.statement import rendered
 
@@ -94,7 +94,7 @@ def _assignment_page(
     return page(
         request,
         "assignment.html",
-        400 if problem else 200,
+        status_of(problem),
         slug=slug,
         modules=modules,
         broken=broken,

@@ -9,7 +9,7 @@ from grader.refusal import Refusal
 from grader.web.access import Anyone
 from grader.web.pages.account import Field, signed_in_as
 from grader.web.password_switch import NEEDS_PASSWORDS
-from grader.web.responses import page, see
+from grader.web.responses import page, see, status_of
 from grader.web.site import Configured, Services, Site
 
 router = APIRouter(prefix="/password", dependencies=NEEDS_PASSWORDS)
@@ -57,5 +57,5 @@ def _link_page(request: Request, site: Services, token: str, problem: Refusal | 
             user = link_owner(db, token)
     except DeadLink as dead:
         return page(request, "password_reset.html", 410, problem=dead)
-    status = 400 if problem else 200
+    status = status_of(problem)
     return page(request, "password_link.html", status, user=user, problem=problem, min_length=MIN_LENGTH)

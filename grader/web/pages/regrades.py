@@ -12,7 +12,7 @@ from grader.store.models import Enrolment, Regrade, RegradeState, Role
 from grader.terms import current_fingerprints
 from grader.web import forms
 from grader.web.access import Id, Staff, Teacher
-from grader.web.responses import course_url, page, see
+from grader.web.responses import course_url, page, see, status_of
 from grader.web.site import Services, Site
 
 router = APIRouter(prefix="/courses/{course}")
@@ -129,7 +129,7 @@ def _list_page(request: Request, site: Services, me: Enrolment, problem: Refusal
         return page(
             request,
             "regrades.html",
-            400 if problem else 200,
+            status_of(problem),
             regrades=runs.list_regrades(db, me.term),
             older=older_results(db, me.term, current_fingerprints(db, me.term_id)),
             groups=lab_groups(db, me.term_id),
@@ -155,7 +155,7 @@ def _regrade_page(
         return page(
             request,
             "regrade.html",
-            400 if problem else 200,
+            status_of(problem),
             regrade=regrade,
             so_far=so_far,
             both=both,
@@ -167,7 +167,7 @@ def _regrade_page(
 
 
 def _rules_page(request: Request, site: Services, me: Enrolment, problem: Refusal | None = None) -> Response:
-    status = 400 if problem else 200
+    status = status_of(problem)
     try:
         edits = read_edits(me.term)
     except Refusal as broken:
