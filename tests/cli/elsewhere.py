@@ -14,6 +14,7 @@ import urllib.request  # isort: skip  # noqa: F401
 
 import typer  # isort: skip  # noqa: F401
 
+ELSEWHERE = [sys.executable, __file__]
 MODULES = "fcntl grp pwd pyseccomp resource termios uvloop sandbox.kernel"
 FUNCTIONS = {
     os: "fork getuid geteuid fchmod killpg pidfd_open sched_getaffinity memfd_create register_at_fork O_PATH",

@@ -4,8 +4,7 @@ import json
 import re
 import shlex
 import shutil
-import subprocess
-import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -13,15 +12,6 @@ import pytest
 ROOT = Path(__file__).parents[2]
 RIGHT = ROOT / "reference/foundations/vectorize/vectorize.py"
 WRONG = RIGHT.read_text().replace("x.std(axis=0)", "x.var(axis=0)")
-
-
-@pytest.fixture
-def grader(tmp_path):
-    def run(*args):
-        command = [sys.executable, "-m", "grader", *map(str, args)]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-
-    return run
 
 
 def test_check_passes_right_code(grader):
@@ -47,6 +37,7 @@ def test_check_explains_wrong_code(grader, tmp_path):
         (["batch", "foundations/vectorize", "absent"], "Cannot list absent"),
         (["verify", "foundation"], "did you mean 'foundations'"),
         (["new", "../outside"], "will not do as a name"),
+        (["points", "rpz/bayes", "--at", "next friday"], "--at should be a date"),
     ],
 )
 def test_a_refusal_is_one_line(grader, args, words):
@@ -116,3 +107,12 @@ def test_a_copy_of_a_bundled_course_is_the_teachers_own(grader, tmp_path):
     done = grader("verify", "mine/vectorize")
     assert done.returncode == 1
     assert f"{checks}, line" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("at", "status", "points"), [("2026-09-23T23:59", 0, 80), ("2026-09-29T00:00", 1, 0)]
+)
+def test_points_reads_a_time_in_the_courses_zone(grader, at, status, points):
+    done = grader("points", "foundations/vectorize", "--at", at, "--json")
+    answer = json.loads(done.stdout)
+    assert (done.returncode, answer["accepted"], Decimal(answer["points"])) == (status, status == 0, points)

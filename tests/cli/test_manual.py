@@ -3,8 +3,6 @@
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import typer
@@ -35,10 +33,6 @@ def code(page):
     return "\n".join(token.content for token in tokens(page) if token.type in ("fence", "code_inline"))
 
 
-def run(folder, *args):
-    return subprocess.run([sys.executable, "-m", "grader", *args], cwd=folder, capture_output=True, text=True)
-
-
 def test_relative_links_lead_to_files_and_headings():
     links = [
         (page, token.attrs.get("href") or token.attrs.get("src")) for page in PAGES for token in tokens(page)
@@ -65,17 +59,17 @@ def test_named_commands_and_options_exist():
         assert set(re.findall(r"--[a-z-]+", line)) <= options, (page.name, line)
 
 
-def test_help_lists_every_command(tmp_path):
-    listed = re.findall(r"^  ([a-z][a-z-]*)  ", run(tmp_path, "--help").stdout, re.MULTILINE)
+def test_help_lists_every_command(grader):
+    listed = re.findall(r"^  ([a-z][a-z-]*)  ", grader("--help").stdout, re.MULTILINE)
     assert sorted(listed) == sorted(GRADER.commands)
 
 
-def test_the_readme_works_without_a_server(tmp_path):
+def test_the_readme_works_without_a_server(grader, tmp_path):
     shutil.copytree(ROOT / "reference/rpz/bayes", tmp_path / "reference/rpz/bayes")
     section = (ROOT / "README.md").read_text().split("## Without a server")[1]
     lines = section.split("```")[1].splitlines()[1:]
     assert lines
     for line in lines:
         program, *args = shlex.split(line, comments=True)
-        done = run(tmp_path, *args)
+        done = grader(*args)
         assert (program, done.returncode) == ("grader", 0), (line, done.stdout, done.stderr)

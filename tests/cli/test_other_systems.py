@@ -1,10 +1,9 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ELSEWHERE = [sys.executable, str(Path(__file__).with_name("elsewhere.py"))]
+from tests.cli.elsewhere import ELSEWHERE
 
 
 def run(system, folder, command):

@@ -85,7 +85,7 @@ def test_a_large_array_is_drawn_with_its_differences_marked(lab):
     assert {cell for row in grid.expected for cell in row} <= set("0123456789")
 
 
-def test_hidden_inputs_follow_the_seed_and_public_ones_do_not(lab):
+def test_hidden_inputs_and_the_fingerprint_follow_the_seed(lab):
     suite = lab(REFERENCE, CHECKS).suite
     check = suite.checks[0]
     firsts = [suite.hidden_cases(check, seed)[0].args[0][0] for seed in (1, 2, 1)]

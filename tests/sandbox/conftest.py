@@ -30,7 +30,7 @@ def run(sandbox):
                 Returned(["main"])
             ]
             [outcome] = child.ask([requests.call(Handle("main"), (), values)], limits)
-            run.output, run.folder = child.take_output(), child.folder
+            run.output = child.take_output()
         return outcome
 
     return run

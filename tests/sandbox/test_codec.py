@@ -73,7 +73,7 @@ def test_a_damaged_frame_is_refused_or_is_plain_data(value, damage):
         data[position % len(data)] = byte
     with contextlib.suppress(Malformed, TooLarge):
         decoded = decode(data)
-        assert len(encode(decoded)) >= codec.HEADER.size
+        assert spelled(decode(encode(decoded))) == spelled(decoded)
 
 
 @pytest.mark.parametrize(

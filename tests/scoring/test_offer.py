@@ -1,8 +1,4 @@
-import json
-import subprocess
-import sys
 from datetime import date, datetime, timedelta
-from decimal import Decimal
 
 import pytest
 
@@ -146,23 +142,3 @@ def test_the_upload_forms_ask_what_each_course_wants(rpz, foundations):
         for rules in (rpz, foundations)
     ]
     assert asked == [{(True, False)}, {(False, True)}]
-
-
-def grader_points(*arguments):
-    command = [sys.executable, "-m", "grader", "points", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
-
-
-@pytest.mark.parametrize(
-    ("at", "status", "points"), [("2026-09-23T23:59", 0, 80), ("2026-09-29T00:00", 1, 0)]
-)
-def test_the_command_reads_a_time_in_the_courses_zone(at, status, points):
-    done = grader_points("foundations/vectorize", "--at", at, "--json")
-    answer = json.loads(done.stdout)
-    assert (done.returncode, answer["accepted"], Decimal(answer["points"])) == (status, status == 0, points)
-
-
-def test_the_command_refuses_a_malformed_time():
-    done = grader_points("rpz/bayes", "--at", "next friday")
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
-    assert "--at should be a date" in done.stderr

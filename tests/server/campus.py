@@ -9,7 +9,9 @@ from html import unescape
 from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
+from grader.accounts.logins import start_login
 from grader.cli.main import app as commands
+from grader.web.access import COOKIE
 from grader.web.app import create_app
 from grader.web.site import Results, Services
 from tests.server.stack import PASSWORD
@@ -96,3 +98,21 @@ class Member:
 
 def words(html):
     return " ".join(unescape(re.sub(r"<[^>]+>", "", html)).split())
+
+
+def app_of(room):
+    """It shows pages, and cannot take an upload."""
+    app = create_app(room.database, room.settings)
+    app.state.services = Services(room.database, None, None)
+    return app
+
+
+def cookies_of(room, person):
+    with room.database.writing() as db:
+        return {COOKIE: start_login(db, person.user)}
+
+
+def get(room, person, path):
+    """The path is within the person's term."""
+    client = TestClient(app_of(room), cookies=cookies_of(room, person))
+    return client.get(f"/courses/{person.term.slug}{path}")

@@ -7,18 +7,22 @@ from datetime import date, timedelta
 from fractions import Fraction
 from functools import cache
 
-from sqlalchemy import select
+import pytest
+from sqlalchemy import select, update
 
 from grader.accounts.people import enrol, enrolment_by_id
 from grader.course.catalog import bundled_root, find_course
 from grader.demo.samples import as_files, sample
+from grader.gradebook.marks import Change, MarkKey, change_marks, load_marks
 from grader.gradebook.records import stored_score
 from grader.judge.report import CheckResult, Report, Verdict
 from grader.store.columns import now
-from grader.store.models import Base, Role
-from grader.submissions.accept import HandIn, submit
-from grader.submissions.history import find_submission
+from grader.store.models import Base, Role, Run, RunState
+from grader.submissions.accept import HandIn, store, submit
+from grader.submissions.history import attempts, find_submission
 from grader.terms import find_term, suite_of
+
+on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 @cache
@@ -92,3 +96,30 @@ def contents(database):
             for name, table in Base.metadata.tables.items()
             if name != "workers"
         }
+
+
+def do(room, use_case, *arguments, **options):
+    """In a transaction of its own."""
+    with room.database.writing() as db:
+        return use_case(db, room.term, *arguments, **options)
+
+
+def mark(room, by, student, item, kind, value):
+    """Replaces any mark that is there. Its reason is one that no student may read."""
+    key = MarkKey(student.id, item, kind)
+    with room.database.writing() as db:
+        old = load_marks(db, by.term_id, [student.id]).get(key)
+        change_marks(db, by.term, [Change(key, value, old and old.version)], by=by, reason="Private reason")
+
+
+def failed_upload(room, student):
+    with room.database.writing() as db:
+        upload = store(db, student, "bayes", HandIn(room.sample("right"), now(), "form"), None)
+        given_up = {"state": RunState.FAILED, "finished_at": now(), "trouble": "Traceback\nKeyError: '<b>'"}
+        db.execute(update(Run).where(Run.submission_id == upload.id).values(given_up))
+    return upload.id
+
+
+def uploads_of(room, student):
+    with room.database.reading() as db:
+        return attempts(db, student.id, "bayes")

@@ -1,4 +1,4 @@
-"""Real PostgreSQL and Redis servers from the system's packages, each in a folder of its own, on loopback."""
+"""Servers on loopback: real PostgreSQL and Redis from the system's packages, and a stand-in for any site."""
 
 import os
 import pwd
@@ -7,7 +7,10 @@ import signal
 import socket
 import subprocess
 import tempfile
+import threading
 import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import count
 from pathlib import Path
 
@@ -101,3 +104,24 @@ class PostgreSQL:
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
+
+
+@contextmanager
+def site_that(answer):
+    """`answer` takes a request and its body, and gives a status, headers and a body, or None to hang up."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if reply := answer(self, self.rfile.read(int(self.headers.get("content-length", 0)))):
+                self.send_response(reply[0])
+                for header in reply[1].items():
+                    self.send_header(*header)
+                self.end_headers()
+                self.wfile.write(reply[2])
+
+        do_POST = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

@@ -7,6 +7,7 @@ import sys
 from functools import cache
 
 import httpx2
+import pytest
 
 from grader.accounts.passwords import hash_password, set_password
 from grader.accounts.personal_tokens import issue_token
@@ -18,6 +19,7 @@ from tests.server.services import eventually, free_port
 PASSWORD = "correct horse battery"
 GRADER = [sys.executable, "-m", "grader"]
 
+on_sqlite_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 _password_hash = cache(lambda: hash_password(PASSWORD))
 
 

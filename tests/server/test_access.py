@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from sqlalchemy import select
 
 from grader.accounts.changes import change_people
@@ -16,9 +15,9 @@ from grader.terms import open_term
 from grader.web import access
 from grader.web.app import ROUTERS
 from tests.server.copying import opened_case
-from tests.server.stack import PASSWORD, Visitor, grader
+from tests.server.stack import PASSWORD, Visitor, grader, on_sqlite_stack
 
-pytestmark = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+pytestmark = on_sqlite_stack
 
 STAFF = {"ta", "teacher"}
 MEMBERS = {"owner", "classmate"} | STAFF

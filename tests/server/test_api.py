@@ -13,11 +13,9 @@ from grader.accounts.personal_tokens import LIFETIME
 from grader.store.columns import now
 from grader.store.models import Login, Role
 from grader.web.access import API, COOKIE
+from tests.server.regrading import misgraded
 from tests.server.services import eventually
-from tests.server.stack import PASSWORD, Visitor
-from tests.server.test_regrade import misgraded
-
-on_sqlite = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+from tests.server.stack import PASSWORD, Visitor, on_sqlite_stack
 
 
 class Caller(httpx2.Client):
@@ -39,7 +37,7 @@ def failure(response):
     return response.status_code, error["code"]
 
 
-@on_sqlite
+@on_sqlite_stack
 def test_a_token_is_shown_once_serves_only_the_api_and_ends(stack):
     browser, script, stranger = stack.visitor(), Visitor(stack), stack.visitor()
 
@@ -74,7 +72,7 @@ def test_a_token_is_shown_once_serves_only_the_api_and_ends(stack):
     assert me(token).status_code == 401
 
 
-@on_sqlite
+@on_sqlite_stack
 def test_a_student_uploads_once_and_waits_for_the_result(stack):
     student, files = Caller(stack), stack.sample("right")
     first, again = (student.upload(files, request_id="one", hours="2,5").json() for _ in range(2))
@@ -101,7 +99,7 @@ def test_a_student_uploads_once_and_waits_for_the_result(stack):
     assert failure(student.upload([])) == (400, "refused")
 
 
-@on_sqlite
+@on_sqlite_stack
 def test_staff_change_marks_and_deadlines_under_the_same_rules_as_on_the_pages(stack):
     student, ta, teacher = Caller(stack), Caller(stack, Role.TA), Caller(stack, Role.TEACHER)
     who = student.person.id
@@ -134,7 +132,7 @@ def test_staff_change_marks_and_deadlines_under_the_same_rules_as_on_the_pages(s
     assert student.get("/assignments/bayes").json()["due"] == move["new"] > move["old"]
 
 
-@on_sqlite
+@on_sqlite_stack
 def test_a_regrade_is_previewed_applied_and_undone(stack):
     ta, teacher = Caller(stack, Role.TA), Caller(stack, Role.TEACHER)
     student, _ = misgraded(stack, "right", 0)
@@ -148,7 +146,7 @@ def test_a_regrade_is_previewed_applied_and_undone(stack):
     assert ta.get("/regrades").json()["items"][0]["state"] == "undone"
 
 
-@on_sqlite
+@on_sqlite_stack
 def test_the_reference_names_every_endpoint_and_loads_nothing_from_elsewhere(stack):
     visitor = Visitor(stack)
     page = visitor.get(f"{API}/docs").text
@@ -158,7 +156,7 @@ def test_the_reference_names_every_endpoint_and_loads_nothing_from_elsewhere(sta
     assert all(f'id="{name}"' in page for name in re.findall(r'href="#(\w+)"', page))
 
 
-def fuzz(stack, role, folder, examples, phases="fuzzing"):
+def fuzz(stack, role, folder, examples):
     """Most addresses get real ids, or nearly all requests would end at 404."""
     owner = stack.person(role)
     submission = stack.upload(owner)
@@ -170,7 +168,7 @@ def fuzz(stack, role, folder, examples, phases="fuzzing"):
         "--header": f"Authorization: Bearer {stack.token(owner)}",
         "--checks": "not_a_server_error,content_type_conformance,response_schema_conformance",
         "--exclude-operation-id": "revoke_this_token",
-        "--phases": phases,
+        "--phases": "fuzzing",
         "--max-examples": examples,
         "--seed": 1,
         "--generation-database": "none",

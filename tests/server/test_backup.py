@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import Boolean, Enum, Integer, delete, event, func, select, update
 
 from grader.demo.term import populate
-from grader.gradebook.marks import Change, MarkKey, Value, change_marks
+from grader.gradebook.marks import Value
 from grader.judge.judge import Judge
 from grader.operation.backup import back_up, restore
 from grader.refusal import Refusal
@@ -16,10 +16,8 @@ from grader.settings import Settings
 from grader.store.columns import ExactDecimal, Instant, StorableText, now
 from grader.store.database import open_database
 from grader.store.models import Base, MarkKind, Role, Run, Submission, SubmittedFile
-from tests.server.classroom import Classroom, contents
+from tests.server.classroom import Classroom, contents, mark, on_sqlite
 from tests.server.stack import grader
-
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def backup_of(database):
@@ -57,11 +55,8 @@ def test_a_course_goes_from_sqlite_to_postgresql_and_back_unchanged(
     room.upload(student, room.sample("wrong")), room.upload(student)
     worker.work()
     waiting = room.upload(student)
+    mark(room, teacher, student, "bayes", MarkKind.OVERRIDE, Value(Decimal("0.70"), passed=True))
     with room.database.writing() as db:
-        override = Change(
-            MarkKey(student.id, "bayes", MarkKind.OVERRIDE), Value(Decimal("0.70"), passed=True)
-        )
-        change_marks(db, room.term, [override], by=teacher, reason="Defended")
         db.execute(update(Run).where(Run.id == 1).values(replaces_id=2))  # a row that comes later
     before, file = contents(room.database), tmp_path / "grader.backup"
 

@@ -5,26 +5,11 @@ from playwright.sync_api import expect
 
 from grader.store.models import Role
 from grader.terms import suite_of
+from tests.server.browsing import signed_in, upload
 from tests.server.services import eventually, free_port
-from tests.server.stack import GRADER, PASSWORD, grader, is_healthy, stop
+from tests.server.stack import GRADER, grader, is_healthy, on_sqlite_stack, stop
 
 pytestmark = pytest.mark.browser
-
-
-def signed_in(new_page, stack, person, **options):
-    page = new_page(stack.url, **options)
-    page.goto("/")
-    page.get_by_label("Username").fill(person.user.username)
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    page.wait_for_url(f"**{stack.course}")
-    return page
-
-
-def upload(page, files):
-    chosen = [{"name": file.name, "mimeType": "text/x-python", "buffer": file.data} for file in files]
-    page.locator("input[type=file]").set_input_files(chosen)
-    page.get_by_role("button", name="Upload and grade").click()
 
 
 def test_wrong_then_right_then_a_bonus_and_a_regrade_leave_2_1(stack, new_page):
@@ -61,7 +46,7 @@ def test_wrong_then_right_then_a_bonus_and_a_regrade_leave_2_1(stack, new_page):
     expect(page.locator("tr.total")).to_contain_text("2.1")
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_a_dropped_file_is_graded_without_a_reload_and_its_failing_line_is_marked(stack, new_page):
     page = signed_in(new_page, stack, stack.account())
     page.goto(f"{stack.course}/assignments/bayes")
@@ -79,7 +64,7 @@ def test_a_dropped_file_is_graded_without_a_reload_and_its_failing_line_is_marke
     assert len(loads) == 1
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_uploading_works_on_a_phone_without_javascript(stack, new_page):
     phone = {"java_script_enabled": False, "viewport": {"width": 360, "height": 740}}
     page = signed_in(new_page, stack, stack.account(), **phone)

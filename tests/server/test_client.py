@@ -3,9 +3,6 @@
 import json
 import os
 import subprocess
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx2
@@ -16,10 +13,10 @@ from grader.client.answers import Assignment, Course, Offer
 from grader.client.connection import Connection, origin_of
 from grader.client.target import Target, all_targets, choose_target
 from grader.refusal import Refusal
-from grader.submissions.history import attempts
-from tests.cli.test_other_systems import ELSEWHERE
-
-on_sqlite = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+from tests.cli.elsewhere import ELSEWHERE
+from tests.server.classroom import uploads_of
+from tests.server.services import site_that
+from tests.server.stack import on_sqlite_stack
 
 
 @pytest.fixture
@@ -34,27 +31,6 @@ def client(tmp_path):
     return run
 
 
-@contextmanager
-def site_that(answer):
-    """`answer` takes a request and its body, and gives a status, headers and a body, or None to hang up."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            if reply := answer(self, self.rfile.read(int(self.headers.get("content-length", 0)))):
-                self.send_response(reply[0])
-                for header in reply[1].items():
-                    self.send_header(*header)
-                self.end_headers()
-                self.wfile.write(reply[2])
-
-        do_POST = do_GET
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
 def relay(stack, request, body):
     headers = dict(request.headers)
     real = httpx2.request(
@@ -63,12 +39,7 @@ def relay(stack, request, body):
     return real.status_code, {}, real.content
 
 
-def uploads_of(stack, student):
-    with stack.database.reading() as db:
-        return len(attempts(db, student.id, "bayes"))
-
-
-@on_sqlite
+@on_sqlite_stack
 def test_a_student_logs_in_submits_and_sees_their_status(stack, client, tmp_path):
     student = stack.person()
     token = stack.token(student)
@@ -88,7 +59,7 @@ def test_a_student_logs_in_submits_and_sees_their_status(stack, client, tmp_path
     assert "Give --assignment" in client("submit", "work").stderr
     passed = client("submit", "work", "--assignment", "rpz/bayes", "--json")
     assert (passed.returncode, json.loads(passed.stdout)["passed"]) == (0, True)
-    assert uploads_of(stack, student) == 2
+    assert len(uploads_of(stack, student)) == 2
     assert "1.3 of 1.3  on time" in client("status").stdout
 
     assert client("logout").returncode == 0
@@ -96,7 +67,7 @@ def test_a_student_logs_in_submits_and_sees_their_status(stack, client, tmp_path
     assert "has ended" in client("login", stack.url, typed=token).stderr
 
 
-@on_sqlite
+@on_sqlite_stack
 def test_an_upload_whose_answer_is_lost_counts_once(stack, client, tmp_path, monkeypatch):
     student, spoilers = stack.person(), []
 
@@ -110,12 +81,12 @@ def test_an_upload_whose_answer_is_lost_counts_once(stack, client, tmp_path, mon
         spoilers += [None, (502, {}, b"")]
         line = Connection(url, stack.token(student))
         upload.hand_in(line, all_targets(line)[-1], stack.sample("wrong"), {"request_id": "one"})
-        assert (spoilers, uploads_of(stack, student)) == ([], 1)
+        assert (spoilers, len(uploads_of(stack, student))) == ([], 1)
 
         client("login", url, typed=line.token, system="darwin")
         spoilers += [(200, {}, b"<html>")]
         assert [client("submit", "bayes.py", system="darwin").returncode for _ in range(2)] == [2, 0]
-        assert uploads_of(stack, student) == 2
+        assert len(uploads_of(stack, student)) == 2
 
 
 def test_the_token_follows_no_redirect_and_a_servers_text_stays_text(client):

@@ -22,7 +22,7 @@ from grader.course.catalog import find_course
 from grader.finals.credit import grant_credit, revoke_credit
 from grader.finals.exams import BadResults, TypedResult, enter_results
 from grader.finals.registry import export_table, make_export
-from grader.gradebook.marks import Change, MarkKey, Value, change_marks, load_marks
+from grader.gradebook.marks import Change, MarkKey, Value, change_marks
 from grader.gradebook.records import row_of
 from grader.gradebook.written import set_published
 from grader.judge.report import Report
@@ -38,9 +38,9 @@ from grader.store.frozen import Frozen
 from grader.store.models import Base, MarkKind, Role, Run
 from grader.terms import course_folder, find_term, open_term
 from tests.server.campus import Campus
+from tests.server.classroom import contents, do, mark, on_sqlite
 
 DAY = now().date() - timedelta(days=2)
-sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 WRONG_ON_A_HIDDEN_CASE = """
 right = bayes_risk_discrete
@@ -54,18 +54,13 @@ IMPERSONAL = {"terms", "current_checks", "publications", "workers"}
 ERASED_BY_NAME = {"sign_in_attempts"}
 
 
-def write(room, use_case, *arguments, **options):
-    with room.database.writing() as db:
-        return use_case(db, room.term, *arguments, **options)
-
-
 def with_credit(room, teacher, **details):
     """Has 36 points."""
     student, rules = room.person(**details), room.term.rules
     marks = [Change(MarkKey(student.id, slug, MarkKind.EXCUSED), Value()) for slug in rules.assignments]
     marks += [Change(MarkKey(student.id, slug, MarkKind.TEST), Value(Decimal(12))) for slug in rules.tests]
-    write(room, change_marks, marks, by=teacher, reason="From last year")
-    write(room, grant_credit, [student.id], by=teacher)
+    do(room, change_marks, marks, by=teacher, reason="From last year")
+    do(room, grant_credit, [student.id], by=teacher)
     return student
 
 
@@ -74,27 +69,18 @@ def standing(room, student):
         return row_of(db, find_term(db, room.term.slug), student, for_staff=True).standing
 
 
-def everything(room):
-    with room.database.reading() as db:
-        tables = [table for table in Base.metadata.sorted_tables if not table.info.get("transient")]
-        return {table.name: sorted(map(repr, db.execute(table.select()))) for table in tables}
-
-
 def test_a_later_change_flags_credit_and_grade_but_takes_back_neither(room):
     teacher = room.person(Role.TEACHER)
     student = with_credit(room, teacher)
-    write(room, enter_results, DAY, {student.id: TypedResult("40", "5")}, by=teacher)
-    write(room, make_export, by=teacher)
-    key = MarkKey(student.id, "test-1", MarkKind.TEST)
-    with room.database.writing() as db:
-        seen = load_marks(db, room.term.id, [student.id])[key].version
-        change_marks(db, room.term, [Change(key, Value(), seen)], by=teacher, reason="Was absent")
+    do(room, enter_results, DAY, {student.id: TypedResult("40", "5")}, by=teacher)
+    do(room, make_export, by=teacher)
+    mark(room, teacher, student, "test-1", MarkKind.TEST, Value())  # absent
     after = standing(room, student)
     assert (after.credit.label, after.letter, after.earned_letter) == ("Granted, flagged", "B", "D")
 
     with pytest.raises(Refusal, match="Give a reason"):
-        write(room, revoke_credit, student.id, by=teacher, reason=" ")
-    write(room, revoke_credit, student.id, by=teacher, reason="Never sat test 1")
+        do(room, revoke_credit, student.id, by=teacher, reason=" ")
+    do(room, revoke_credit, student.id, by=teacher, reason="Never sat test 1")
     after = standing(room, student)
     assert (after.credit.granted, after.letter, after.earned_letter, after.flagged) == (
         False,
@@ -103,31 +89,31 @@ def test_a_later_change_flags_credit_and_grade_but_takes_back_neither(room):
         True,
     )
     for _ in range(2):
-        write(room, make_export, by=teacher)
-    (line,) = write(room, export_table, 2, only_changes=True).rows
+        do(room, make_export, by=teacher)
+    (line,) = do(room, export_table, 2, only_changes=True).rows
     assert line[5:8] == ["no", "", "B"]
     with pytest.raises(Refusal, match="no export 3"):
-        write(room, export_table, 3, only_changes=True)
+        do(room, export_table, 3, only_changes=True)
 
 
-@sqlite_only
+@on_sqlite
 def test_an_exam_date_is_saved_whole_and_overwrites_nothing_unseen(room):
     teacher = room.person(Role.TEACHER, name="Eva")
     first, second = with_credit(room, teacher), with_credit(room, teacher)
-    before = everything(room)
+    before = contents(room.database)
     for typed, cause in {("41", ""): "0 to 40", ("", "5"): "needs a written", ("a", "5"): "no-show"}.items():
         with pytest.raises(BadResults) as bad:
             results = {first.id: TypedResult("30", "5"), second.id: TypedResult(*typed)}
-            write(room, enter_results, DAY, results, by=teacher)
+            do(room, enter_results, DAY, results, by=teacher)
         assert bad.value.problems.keys() == {second.id} and cause in str(bad.value.problems[second.id])
     with pytest.raises(Refusal, match="still to come"):
-        write(room, enter_results, DAY + timedelta(days=5), {first.id: TypedResult("30", "")}, by=teacher)
-    assert everything(room) == before
+        do(room, enter_results, DAY + timedelta(days=5), {first.id: TypedResult("30", "")}, by=teacher)
+    assert contents(room.database) == before
 
-    write(room, enter_results, DAY, {first.id: TypedResult("30", "")}, by=teacher)
+    do(room, enter_results, DAY, {first.id: TypedResult("30", "")}, by=teacher)
     assert standing(room, first).letter is None
     with pytest.raises(BadResults) as bad:
-        write(room, enter_results, DAY, {first.id: TypedResult("20", "5")}, by=teacher)
+        do(room, enter_results, DAY, {first.id: TypedResult("20", "5")}, by=teacher)
     assert "Eva entered" in str(bad.value.problems[first.id])
 
 
@@ -136,41 +122,41 @@ def test_a_frozen_term_refuses_even_those_who_loaded_it_before(room, worker):
     student, files = with_credit(room, teacher), read_files(room.term)
     room.upload(student)
     with pytest.raises(Refusal, match="has not finished for 1 upload"):
-        write(room, freeze, files)
+        do(room, freeze, files)
     worker.work()
     regrade = start_regrade(room.database, room.term, Selection()).id
     worker.work()
     with pytest.raises(Refusal, match="not applied yet"):
-        write(room, freeze, files)
-    write(room, apply_regrade, regrade)
+        do(room, freeze, files)
+    do(room, apply_regrade, regrade)
     edits = read_edits(room.term)
-    write(room, freeze, files)
+    do(room, freeze, files)
 
     before, bonus = (
-        everything(room),
+        contents(room.database),
         Change(MarkKey(student.id, "bayes", MarkKind.BONUS), Value(Decimal(0), None, DAY)),
     )
     for attempt in (
         lambda: room.upload(student),
         lambda: start_regrade(room.database, room.term, Selection()),
-        lambda: write(room, undo_regrade, regrade),
-        lambda: write(room, change_marks, [bonus], by=teacher, reason=""),
-        lambda: write(room, set_published, "test-1", True, by=teacher),
-        lambda: write(room, lambda db, _: apply_edits(db, edits, edits.version)),
-        lambda: write(room, lambda db, _: retry_failed(db, teacher)),
-        lambda: write(room, change_people, [Details("newcomer")], by=teacher),
-        lambda: write(room, announce, "Hello", "Anybody there?", by=teacher),
-        lambda: write(room, revoke_credit, student.id, by=teacher, reason="No"),
-        lambda: write(room, enter_results, DAY, {student.id: TypedResult("30", "5")}, by=teacher),
+        lambda: do(room, undo_regrade, regrade),
+        lambda: do(room, change_marks, [bonus], by=teacher, reason=""),
+        lambda: do(room, set_published, "test-1", True, by=teacher),
+        lambda: do(room, lambda db, _: apply_edits(db, edits, edits.version)),
+        lambda: do(room, lambda db, _: retry_failed(db, teacher)),
+        lambda: do(room, change_people, [Details("newcomer")], by=teacher),
+        lambda: do(room, announce, "Hello", "Anybody there?", by=teacher),
+        lambda: do(room, revoke_credit, student.id, by=teacher, reason="No"),
+        lambda: do(room, enter_results, DAY, {student.id: TypedResult("30", "5")}, by=teacher),
     ):
         with pytest.raises(Frozen):
             attempt()
-    assert everything(room) == before
-    write(room, thaw, "An appeal")
+    assert contents(room.database) == before
+    do(room, thaw, "An appeal")
     assert room.upload(student)
 
 
-@sqlite_only
+@on_sqlite
 def test_the_next_term_keeps_comments_and_wall_clock_times_or_changes_nothing(room):
     file = room.folder / "course.toml"
     written = (
@@ -180,10 +166,10 @@ def test_the_next_term_keeps_comments_and_wall_clock_times_or_changes_nothing(ro
         'groups = { late = { due = "2026-10-20" } }\n'
     ).replace("\n", "\r\n")
     file.write_bytes(written.encode())
-    before = everything(room)
+    before = contents(room.database)
     with pytest.raises(Refusal, match="is already open"):
         start_next_term(room.database, plan_next_term(room.term, "2026-winter", None))
-    assert (file.read_bytes(), everything(room)) == (written.encode(), before)
+    assert (file.read_bytes(), contents(room.database)) == (written.encode(), before)
 
     plan = plan_next_term(room.term, "2027-summer", date(2027, 2, 15))
     assert start_next_term(room.database, plan).rules == plan.rules
@@ -197,12 +183,12 @@ def test_the_next_term_keeps_comments_and_wall_clock_times_or_changes_nothing(ro
         written = written.replace(old, new)
     assert file.read_bytes() == written.encode()
 
-    write(room, thaw, "An appeal")
+    do(room, thaw, "An appeal")
     with pytest.raises(Frozen, match="handed its files to a later term"):
         room.upload(room.person(Role.TA))
 
 
-@sqlite_only
+@on_sqlite
 def test_a_bundled_course_moves_on_in_a_copy(database, tmp_path):
     with database.writing() as db:
         old = open_term(db, course := find_course("foundations"))
@@ -212,7 +198,7 @@ def test_a_bundled_course_moves_on_in_a_copy(database, tmp_path):
     assert new.rules.assignments == course.rules.shifted(364).assignments
 
 
-@sqlite_only
+@on_sqlite
 def test_a_students_download_has_no_hidden_case_and_no_unpublished_mark(room, worker):
     student = with_credit(room, room.person(Role.TEACHER))
     upload = room.upload(student, room.solution_with(WRONG_ON_A_HIDDEN_CASE))
@@ -238,7 +224,7 @@ def test_erasure_leaves_no_trace_of_one_student_and_all_of_the_other(room, worke
     other = with_credit(room, teacher)
     room.upload(other)
     worker.work()
-    before = everything(room)
+    before = contents(room.database)
 
     leaver = with_credit(room, teacher, **details)
     username = leaver.user.username
@@ -246,24 +232,24 @@ def test_erasure_leaves_no_trace_of_one_student_and_all_of_the_other(room, worke
     worker.work()
     regrade = start_regrade(room.database, room.term, Selection(usernames=(username,))).id
     worker.work()
-    write(room, apply_regrade, regrade)
-    write(room, enter_results, DAY, {leaver.id: TypedResult("30", "5")}, by=teacher)
-    write(room, make_export, by=teacher)
-    write(room, lambda db, _: start_login(db, leaver.user))
+    do(room, apply_regrade, regrade)
+    do(room, enter_results, DAY, {leaver.id: TypedResult("30", "5")}, by=teacher)
+    do(room, make_export, by=teacher)
+    do(room, lambda db, _: start_login(db, leaver.user))
     for name, cause in {username: "still a student", teacher.user.username: "staff", "x": "Nobody"}.items():
         with pytest.raises(Refusal, match=cause):
-            write(room, erase_student, name, "On request")
-    write(room, change_people, [Details(username, role=Role.DROPPED)], by=teacher)
-    assert write(room, erase_student, username, "On request")
+            do(room, erase_student, name, "On request")
+    do(room, change_people, [Details(username, role=Role.DROPPED)], by=teacher)
+    assert do(room, erase_student, username, "On request")
 
-    after = everything(room)
+    after = contents(room.database)
     assert not [trace for trace in (username, "Jedine", *details.values()) if trace in str(after)]
     assert all(set(rows) <= set(after[table]) for table, rows in before.items())
     grown = {table for table in after if after[table] != before[table]}
     assert grown == {"audit_records", "regrades", "registry_exports", "registry_lines"}
 
 
-@sqlite_only
+@on_sqlite
 def test_a_teacher_revokes_freezes_erases_and_thaws_on_the_site(room):
     teacher = room.person(Role.TEACHER)
     student = with_credit(room, teacher, name="Žofie Jedinečná")

@@ -24,11 +24,11 @@ from grader.store.columns import now
 from grader.store.frozen import Frozen
 from grader.store.models import CaseState, Finding, Role, Search
 from grader.terms import open_term, suite_of
-from tests.server.classroom import Classroom
+from tests.server.classroom import Classroom, on_sqlite
 from tests.server.copying import COPIED, ORIGINAL, opened_case, searched
+from tests.server.installation import children
 from tests.server.services import eventually
-
-sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+from tests.server.stack import on_sqlite_stack
 
 
 def credit_of(room, student):
@@ -36,7 +36,7 @@ def credit_of(room, student):
         return row_of(db, room.term, student, for_staff=True).standing.credit
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_a_copy_is_found_decided_exported_and_reversed(stack):
     author, copier = stack.visitor(name="Ada <b>Author"), stack.visitor(name="Cyril Copier")
     ta, teacher = stack.visitor(Role.TA), stack.visitor(Role.TEACHER)
@@ -90,7 +90,7 @@ def test_a_copy_is_found_decided_exported_and_reversed(stack):
     assert "Case dismissed" in ta.get(f"{stack.course}/similarity").text
 
 
-@sqlite_only
+@on_sqlite
 def test_earlier_terms_and_archives_count_but_not_a_repeaters_own_work(room):
     repeater = room.person()
     room.upload(repeater, ORIGINAL)
@@ -171,7 +171,7 @@ def test_a_search_says_so_when_a_student_is_erased_under_it(room):
         store_outcome(db, db.get_one(Search, search.id), outcome)
 
 
-@sqlite_only
+@on_sqlite
 def test_a_search_that_dies_has_failed_and_can_be_started_again(room):
     ta = room.person(Role.TA)
     room.upload(room.person())
@@ -181,10 +181,11 @@ def test_a_search_that_dies_has_failed_and_can_be_started_again(room):
     search = start_search(room.database, room.settings, "bayes", by=ta)
 
     def own_process():
-        children = (
-            pid for file in Path("/proc/self/task").glob("*/children") for pid in file.read_text().split()
-        )
-        return [int(pid) for pid in children if "copying.process" in Path(f"/proc/{pid}/cmdline").read_text()]
+        return [
+            pid
+            for pid in children(os.getpid())
+            if "copying.process" in Path(f"/proc/{pid}/cmdline").read_text()
+        ]
 
     def trouble():
         with room.database.reading() as db:

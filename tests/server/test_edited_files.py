@@ -19,11 +19,11 @@ from grader.store.columns import now
 from grader.store.models import AuditRecord, MarkKind, Role, Run
 from grader.submissions.accept import HandIn, store
 from grader.terms import find_term
-from tests.server.classroom import report_of
-from tests.server.stack import grader
+from tests.server.classroom import on_sqlite, report_of
+from tests.server.regrading import with_rule
+from tests.server.stack import grader, on_sqlite_stack
 
 FULL, LATE = Decimal("1.3"), Decimal(1)
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def passes(room, student, days_late, slug="bayes"):
@@ -123,8 +123,7 @@ def test_scores_follow_an_assignment_that_is_removed_and_put_back_and_a_new_time
 
 @on_sqlite
 def test_past_work_loses_nothing_by_a_change_of_lab_group(room):
-    edit_bayes(room, "groups = { friday = { shift_days = 3 } }")
-    apply(room)
+    room = with_rule(room, "groups = { friday = { shift_days = 3 } }")
     student = passes(room, room.person(lab_group="friday"), 2)
     assert grader(room.settings, "enrol", "rpz", student.user.username, "--group", "monday").returncode == 0
     assert room.score(student).total == FULL
@@ -147,7 +146,7 @@ def test_ten_times_one_point_three_and_one_is_exactly_fourteen(room):
         assert row_of(db, room.term, student, for_staff=False).standing.total == Decimal(14)
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_the_page_applies_only_what_it_showed(stack):
     teacher, path = stack.visitor(Role.TEACHER), f"{stack.course}/rules"
     original = (file := stack.folder / "course.toml").read_text()

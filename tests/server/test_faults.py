@@ -4,18 +4,16 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import update
 
 from grader.judge.report import Verdict
-from grader.store.columns import now
-from grader.store.models import Role, Run, RunState
-from grader.submissions.accept import HandIn, store
+from grader.store.models import Role, Run
 from grader.web import turns
 from tests.server import drill as harm
+from tests.server.classroom import failed_upload
 from tests.server.crowd import crowd
 from tests.server.installation import installation
 from tests.server.services import eventually
-from tests.server.stack import grader
+from tests.server.stack import grader, on_sqlite_stack
 
 pytestmark = pytest.mark.faults
 
@@ -68,7 +66,7 @@ def test_three_students_with_endless_loops_do_not_hold_up_two_workers():
         assert len(loops) == 9 and all(run.finished_at is None and run.attempts <= 1 for run in loops)
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_an_account_has_few_uploads_on_their_way_at_once_and_its_address_is_not_blamed(stack):
     flooder, neighbour = stack.visitor(), stack.visitor()
     path, cookie = f"{stack.course}/assignments/bayes", "=".join(*flooder.cookies.items())
@@ -112,14 +110,10 @@ def test_doctor_tries_the_database_and_the_broker(stack):
     assert ("a worker is running" if stack.redis else "built-in pool") in result.stdout
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_staff_alone_see_why_a_run_failed_and_can_grade_it_again(stack):
     student, ta = stack.visitor(), stack.visitor(Role.TA)
-    with stack.database.writing() as db:
-        upload = store(db, student.person, "bayes", HandIn(stack.sample("right"), now(), "form"), None)
-        given_up = {"state": RunState.FAILED, "finished_at": now(), "trouble": "KeyError: 'in checks.py'"}
-        db.execute(update(Run).where(Run.submission_id == upload.id).values(given_up))
-    address = f"{stack.course}/submissions/{upload.id}"
+    address = f"{stack.course}/submissions/{failed_upload(stack, student.person)}"
     assert "This is not a verdict" in student.get(address).text
     assert "KeyError" not in student.get(address).text
     assert all("KeyError" in ta.get(path).text for path in (stack.course, address))

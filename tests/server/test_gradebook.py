@@ -1,6 +1,5 @@
 """The gradebook, the staff's course page, insight and exports."""
 
-import asyncio
 import csv
 import io
 import json
@@ -9,12 +8,10 @@ import zipfile
 from datetime import timedelta
 from decimal import Decimal
 
-import httpx2
 import openpyxl
 import pytest
 from sqlalchemy import update
 
-from grader.accounts.logins import start_login
 from grader.accounts.people import enrol, enrolment_by_id
 from grader.course.catalog import find_course
 from grader.finals.registry import export_table, make_export
@@ -30,25 +27,10 @@ from grader.store.models import Enrolment, MarkKind, Publication, Role, Run, Ter
 from grader.submissions.accept import HandIn, store
 from grader.terms import declare_current, open_term
 from grader.web.access import COOKIE
-from grader.web.app import create_app
 from grader.web.charts import histogram
-from grader.web.site import Services
-from tests.server.stack import grader
-
-sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
-
-
-def get(room, person, path):
-    app = create_app(room.database, room.settings)
-    app.state.services = Services(room.database, None, None)
-    with room.database.writing() as db:
-        cookies = {COOKIE: start_login(db, person.user)}
-
-    async def ask():
-        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), cookies=cookies) as client:
-            return await client.get(f"http://site/courses/{person.term.slug}{path}", follow_redirects=True)
-
-    return asyncio.run(ask())
+from tests.server.campus import get
+from tests.server.classroom import mark, on_sqlite
+from tests.server.stack import grader, on_sqlite_stack
 
 
 def graded(room, student, slug="bayes", failing=None, *, hour=1, checks="now", files=(), **details):
@@ -71,11 +53,6 @@ def graded(room, student, slug="bayes", failing=None, *, hour=1, checks="now", f
         submission = store(db, student, slug, hand_in, "now")
         db.execute(update(Run).where(Run.submission_id == submission.id).values(result))
         rescore(db, student.term_id, [student.id])
-
-
-def mark(room, by, student, item, kind, value):
-    with room.database.writing() as db:
-        change_marks(db, by.term, [Change(MarkKey(student.id, item, kind), value)], by=by, reason="Agreed")
 
 
 def names(response):
@@ -125,7 +102,7 @@ def test_the_gradebook_is_searched_filtered_and_sorted_by_its_address(room):
     assert surnames("show=older") == "Říha"
 
 
-@sqlite_only
+@on_sqlite
 def test_fourteen_is_fourteen_and_a_name_is_text_everywhere(room, tmp_path):
     ta, student = room.person(Role.TA), room.person(name="=1+1 <b>", university_id="007123")
     for slug in room.term.rules.assignments:
@@ -149,7 +126,7 @@ def test_fourteen_is_fourteen_and_a_name_is_text_everywhere(room, tmp_path):
     assert "--force" in grader(room.settings, "export", "gradebook", "rpz", file).stderr
 
 
-@sqlite_only
+@on_sqlite
 def test_a_weighted_course_shows_its_categories_and_exports_its_llm_logs(room):
     with room.database.writing() as db:
         term = open_term(db, find_course("foundations"))
@@ -203,7 +180,7 @@ def test_insight_counts_students_and_leaves_out_staff_and_optional_checks(room):
     assert "Of 4 students, 4 have uploaded and 1 have passed" in get(room, ta, "/insight/bayes").text
 
 
-@sqlite_only
+@on_sqlite
 def test_work_that_waits_for_a_mark_by_hand_is_listed_over_pages(room, monkeypatch):
     rules = json.loads(room.term.rules_json)
     rules["assignments"]["bayes"]["hand_marked"] = {"report": "1"}
@@ -221,7 +198,7 @@ def test_work_that_waits_for_a_mark_by_hand_is_listed_over_pages(room, monkeypat
     assert names(get(room, ta, "/gradebook?show=unmarked&page=2")) == ["C"]
 
 
-@sqlite_only
+@on_sqlite
 def test_no_letter_is_shown_or_given_while_a_part_waits_for_its_mark_by_hand(room):
     rules = json.loads(room.term.rules_json) | {"exam": None, "credit": None, "tests": {}}
     rules["assignments"] = {"bayes": rules["assignments"]["bayes"] | {"hand_marked": {"report": "95"}}}
@@ -244,7 +221,7 @@ def test_no_letter_is_shown_or_given_while_a_part_waits_for_its_mark_by_hand(roo
     assert exported_letter(2) == "A"
 
 
-@sqlite_only
+@on_sqlite
 def test_a_long_column_and_the_credit_list_come_in_pages(room, monkeypatch):
     monkeypatch.setattr("grader.gradebook.sheet.STUDENTS_ON_A_PAGE", 2)
     ta, students = room.person(Role.TA), [room.person(name=name) for name in "ABC"]
@@ -260,7 +237,7 @@ def test_a_long_column_and_the_credit_list_come_in_pages(room, monkeypatch):
     assert "0 ready · 3 not ready" in get(room, ta, "/credit?page=2").text
 
 
-@sqlite_only
+@on_sqlite
 def test_a_dropped_students_mark_does_not_count_as_entered(room):
     ta, dropped, _ = room.person(Role.TA), room.person(), room.person()
     mark(room, ta, dropped, "test-1", MarkKind.TEST, Value(Decimal(5)))
@@ -293,7 +270,7 @@ def test_the_zip_holds_the_upload_that_counts_with_every_attachment_inside_its_f
     assert folders("?latest=true") == ["a.py"]
 
 
-@sqlite_only
+@on_sqlite
 def test_batch_reads_the_export_as_it_is_and_unpacked(room, tmp_path):
     right, wrong = room.person(), room.person()
     packed = io.BytesIO()
@@ -316,7 +293,7 @@ def test_batch_reads_the_export_as_it_is_and_unpacked(room, tmp_path):
 
 @pytest.mark.browser
 @pytest.mark.gradebook
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_the_gradebook_filters_as_you_type_and_also_without_javascript(stack, new_page):
     from playwright.sync_api import expect
 

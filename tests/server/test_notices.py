@@ -13,7 +13,7 @@ from grader.accounts.details import Details
 from grader.accounts.invitations import RESETS_PER_HOUR, mail_reset
 from grader.accounts.links import DeadLink, link_owner
 from grader.gradebook.comments import add_comment
-from grader.gradebook.marks import Change, MarkKey, Value, change_marks, load_marks
+from grader.gradebook.marks import Value
 from grader.gradebook.written import set_published
 from grader.mail.outbox import backlog
 from grader.mail.sender import send_due
@@ -29,11 +29,10 @@ from grader.store.models import Letter, MarkKind, Role, Run, Submission
 from grader.submissions.accept import HandIn
 from grader.submissions.files import as_code
 from grader.submissions.on_behalf import submit_on_behalf
+from tests.server.classroom import do, mark, on_sqlite
 from tests.server.mailbox import Mailbox
+from tests.server.regrading import regraded
 from tests.server.stack import grader
-from tests.server.test_regrade import do, regraded
-
-sqlite_only = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
@@ -47,14 +46,7 @@ def told(room, student):
         return [f"{one.title} | {one.text}" for one in reversed(notices_of(db, student.id))]
 
 
-def mark(room, by, student, item, kind, value):
-    key = MarkKey(student.id, item, kind)
-    with room.database.writing() as db:
-        old = load_marks(db, room.term.id, [student.id]).get(key)
-        change_marks(db, room.term, [Change(key, value, old and old.version)], by=by, reason="Private reason")
-
-
-@sqlite_only
+@on_sqlite
 def test_a_student_is_told_of_everything_but_their_own_upload(room, worker):
     student, absent, teacher = room.person(), room.person(), room.person(Role.TEACHER)
     submission_id, until = room.upload(student), now() + timedelta(days=40)
@@ -127,7 +119,7 @@ def test_mail_waits_for_its_server_and_one_bad_address_holds_up_nobody(room, mai
         assert (user.email, why) == ("gone@example.edu", "550 No such user")
 
 
-@sqlite_only
+@on_sqlite
 def test_reset_links_are_few_short_lived_and_never_stored(room, mailbox):
     student = room.person(email="eva@example.edu")
     mailbox.start()
@@ -149,7 +141,7 @@ def test_reset_links_are_few_short_lived_and_never_stored(room, mailbox):
             link_owner(db, token)
 
 
-@sqlite_only
+@on_sqlite
 def test_the_calendar_follows_a_students_own_deadlines_until_it_is_revoked(room):
     student, ta, rules = room.person(), room.person(Role.TA), room.term.rules
     with room.database.writing() as db:
@@ -172,7 +164,7 @@ def test_the_calendar_follows_a_students_own_deadlines_until_it_is_revoked(room)
     assert events(token) is None
 
 
-@sqlite_only
+@on_sqlite
 def test_a_regrade_its_undoing_and_new_rules_are_each_told_once(room, worker):
     student = room.person()
     submission_id = room.upload(student, room.sample("wrong"))

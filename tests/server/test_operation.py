@@ -15,22 +15,12 @@ from grader.logs import JsonLines
 from grader.operation.metrics import exposition
 from grader.operation.overview import overview, retry_failed
 from grader.operation.place import place_in_queue
-from grader.refusal import Refusal
-from grader.settings import Settings, read_settings
 from grader.store.columns import now
 from grader.store.models import AuditRecord, Role, Run, RunState, WorkerPresence
-from grader.submissions.accept import HandIn, store
 from grader.terms import open_term
-from tests.server.classroom import report_of
+from tests.server.classroom import failed_upload, report_of
 from tests.server.services import eventually
-
-
-def failed_upload(room, student):
-    with room.database.writing() as db:
-        upload = store(db, student, "bayes", HandIn(room.sample("right"), now(), "form"), None)
-        given_up = {"state": RunState.FAILED, "finished_at": now(), "trouble": "Traceback\nKeyError: '<b>'"}
-        db.execute(update(Run).where(Run.submission_id == upload.id).values(given_up))
-    return upload.id
+from tests.server.stack import on_sqlite_stack
 
 
 def test_metrics_count_the_queue_the_verdicts_and_the_time(room):
@@ -88,7 +78,7 @@ def test_staff_see_and_retry_only_their_own_courses_runs(room):
     assert room.run_of(failed).state is RunState.QUEUED
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_the_queue_page_lists_workers_and_its_button_grades_a_failed_run(stack):
     student, ta, path = stack.visitor(), stack.visitor(Role.TA), f"{stack.course}/queue"
     student.graded(stack.sample("wrong"))
@@ -126,12 +116,3 @@ def test_a_log_line_has_no_password_and_nothing_that_an_exception_quotes(caplog)
     assert json.loads(line)["error"] == "ValueError"
     assert "test_operation.py" in line
     assert "uploaded" not in line
-
-
-def test_a_password_file_goes_into_its_url_and_a_missing_one_is_refused(tmp_path, monkeypatch):
-    (file := tmp_path / "password").write_text("a@b/c\r\n")
-    settings = Settings(database_url="postgresql://me:old@db:5432/x", database_password_file=file)
-    assert settings.database_url == "postgresql://me:a%40b%2Fc@db:5432/x"
-    monkeypatch.setenv("GRADER_METRICS_TOKEN_FILE", str(tmp_path / "absent"))
-    with pytest.raises(Refusal, match=r"GRADER_METRICS_TOKEN_FILE .*cannot be read"):
-        read_settings()

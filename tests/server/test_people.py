@@ -23,9 +23,10 @@ from grader.store.models import Role
 from grader.tables.reading import BadRows
 from grader.tables.writing import Table, as_xlsx
 from grader.terms import open_term
+from tests.server.classroom import on_sqlite
 from tests.server.mailbox import Mailbox
 from tests.server.services import eventually
-from tests.server.stack import PASSWORD, Stack, Visitor, grader
+from tests.server.stack import PASSWORD, Stack, Visitor, grader, on_sqlite_stack
 
 EVA = Details("eva", "Eva Černá", "eva@example.edu", "0071", "101")
 CLEAN = "username,name,e-mail,university id,lab group\neva,Eva Černá,eva@example.edu,0071,101\n"
@@ -89,7 +90,7 @@ def test_importing_again_updates_drops_only_on_request_and_re_admits(room):
         assert len(db.scalars(students_of(room.term.id)).all()) == 6002
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_a_teacher_cannot_take_over_an_account_of_another_course(room):
     teacher, own = room.person(Role.TEACHER), room.person()
     with room.database.writing() as db:
@@ -113,7 +114,7 @@ def test_a_teacher_cannot_take_over_an_account_of_another_course(room):
             link_owner(db, tokens[own.user.username])
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_only_the_administrator_makes_staff_of_an_account_that_another_teacher_may_hold(room):
     teacher, own = room.person(Role.TEACHER), room.person()
     with room.database.writing() as db:
@@ -135,7 +136,7 @@ def test_only_the_administrator_makes_staff_of_an_account_that_another_teacher_m
     assert given("eva", Role.TEACHER, teacher) is Role.TEACHER
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_a_latecomer_is_added_by_the_form_and_given_an_extension_on_their_cells_page(stack):
     teacher, people = stack.visitor(Role.TEACHER), f"{stack.course}/people"
 

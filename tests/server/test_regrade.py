@@ -8,58 +8,26 @@ from decimal import Decimal
 
 import pytest
 import time_machine
-from fastapi.testclient import TestClient
-from sqlalchemy import select, update
+from sqlalchemy import select
 
-from grader.accounts.logins import start_login
-from grader.gradebook.marks import Change, MarkKey, Value, change_marks
-from grader.jobs import queue
+from grader.gradebook.marks import Value
 from grader.refusal import Refusal
-from grader.regrade.edits import apply_edits, read_edits
 from grader.regrade.outcome import apply_regrade, undo_regrade
 from grader.regrade.preview import preview
 from grader.regrade.runs import discard_regrade, pause_regrade, progress, resume_regrade, start_regrade
 from grader.regrade.selection import Selection
 from grader.regrade.setbacks import losses_of
-from grader.scores import rescore
 from grader.store.columns import now
 from grader.store.models import MarkKind, Role, Run, RunState
-from grader.submissions.accept import HandIn, store
 from grader.submissions.history import runs_of
-from grader.terms import suite_of
-from grader.web.access import COOKIE
-from grader.web.app import create_app
-from grader.web.site import Services
-from tests.server.classroom import Classroom, report_of
+from tests.server.browsing import sign_in
+from tests.server.campus import get
+from tests.server.classroom import do, mark, on_sqlite
+from tests.server.regrading import misgraded, regraded, with_rule
 from tests.server.services import eventually
-from tests.server.stack import GRADER, PASSWORD, grader
+from tests.server.stack import GRADER, grader, on_sqlite_stack
 
 FULL = Decimal("1.3")
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
-
-
-def misgraded(room, files, share, student=None):
-    """A student whose upload got this share from older, faulty checks."""
-    student, files = student or room.person(), room.sample(files) if isinstance(files, str) else files
-    current = suite_of(room.term, "bayes").fingerprint(room.term.seed)
-    with room.database.writing() as db:
-        upload = store(db, student, "bayes", HandIn(files, now(), str(now())), current).id
-        db.flush()
-        result = queue.outcome(report_of(share), "older checks")
-        db.execute(update(Run).where(Run.submission_id == upload).values(result))
-        rescore(db, room.term.id)
-    return student, upload
-
-
-def regraded(room, worker, **selection):
-    regrade = start_regrade(room.database, room.term, Selection(**selection))
-    worker.work()
-    return regrade.id
-
-
-def do(room, action, regrade_id, **options):
-    with room.database.writing() as db:
-        return action(db, room.term, regrade_id, **options)
 
 
 def so_far(room, regrade_id):
@@ -79,10 +47,8 @@ def regrade_runs(room, upload):
 
 def test_regrade_raises_by_the_upload_time_keeps_marks_and_only_lists_who_would_fail(room, worker):
     (wronged, upload), (lucky, _) = misgraded(room, "right", 0), misgraded(room, "wrong", 1)
-    bonus = Change(MarkKey(wronged.id, "bayes", MarkKind.BONUS), Value(Decimal("0.5"), shown_on=now().date()))
-    ta = room.person(Role.TA)
-    with room.database.writing() as db:
-        change_marks(db, room.term, [bonus], by=ta, reason="")
+    bonus = Value(Decimal("0.5"), shown_on=now().date())
+    mark(room, room.person(Role.TA), wronged, "bayes", MarkKind.BONUS, bonus)
     with time_machine.travel(now() + timedelta(days=60)):
         regrade = regraded(room, worker, assignments=("bayes",))
         with room.database.reading() as db:
@@ -241,7 +207,8 @@ def test_the_command_leaves_the_grading_to_a_sites_workers(stack):
     assert [run.worker for run in regrade_runs(stack, live.submission_id)] == [live.worker]
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@pytest.mark.browser
+@on_sqlite_stack
 def test_a_ta_previews_a_teacher_lowers_and_the_student_is_told(stack, new_page):
     from playwright.sync_api import expect
 
@@ -254,9 +221,7 @@ def test_a_ta_previews_a_teacher_lowers_and_the_student_is_told(stack, new_page)
 
     page = new_page(stack.url)
     page.goto(address)
-    page.get_by_label("Username").fill(stack.account(Role.TEACHER).user.username)
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    sign_in(page, stack.account(Role.TEACHER))
     expect(page.locator("h1")).to_have_text("0 would gain, 1 would lose")
     assert student.person.user.username in ta.get(address).text
     page.get_by_label("Also lower").check()
@@ -275,24 +240,13 @@ def test_a_ta_previews_a_teacher_lowers_and_the_student_is_told(stack, new_page)
 @on_sqlite
 def test_the_page_lists_a_gain_that_only_lowering_brings(room, worker):
     """The time to fix a lowered upload makes a late and better one count as on time."""
-    file = room.folder / "course.toml"
-    file.write_text(
-        file.read_text().replace("[assignments.bayes]", "[assignments.bayes]\npartial_credit = true")
-    )
-    edits, ta = read_edits(room.term), room.person(Role.TA)
-    with room.database.writing() as db:
-        apply_edits(db, edits, edits.version)
-    room = Classroom(room.database, room.settings, room.folder)
+    room = with_rule(room, "partial_credit = true")
     student, _ = misgraded(room, "wrong", "99/100")
     with time_machine.travel(now() + timedelta(days=20)):
         room.upload(student)
         worker.work()
         regrade = regraded(room, worker)
-        app = create_app(room.database, room.settings)
-        app.state.services = Services(room.database, None, None)
-        with room.database.writing() as db:
-            browser = TestClient(app, cookies={COOKIE: start_login(db, ta.user)})
-        page = browser.get(f"/courses/{room.term.slug}/regrades/{regrade}").text
+        page = get(room, room.person(Role.TA), f"/regrades/{regrade}").text
         assert "No score would rise" in page
         assert student.user.username in page.partition("Would gain more if scores are also lowered")[2]
         assert room.score(student).total < FULL

@@ -18,8 +18,9 @@ from grader.jobs.worker import Worker
 from grader.refusal import Refusal
 from grader.store.models import Term
 from tests.server.campus import Campus
+from tests.server.classroom import on_sqlite
 
-pytestmark = [pytest.mark.semester, pytest.mark.parametrize("settings", ["sqlite"], indirect=True)]
+pytestmark = [pytest.mark.semester, on_sqlite]
 
 OLD, NEW = "rpz-2026-winter", "rpz-2027-winter"
 ROSTER = "username;name;student id\nada;Ada Černá;101\nben;Ben Bílý;102\ndora;Dora Šedá;104\n"

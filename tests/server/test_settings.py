@@ -1,6 +1,7 @@
 import pytest
 
-from grader.settings import Settings
+from grader.refusal import Refusal
+from grader.settings import Settings, read_settings
 
 
 @pytest.mark.parametrize(
@@ -14,3 +15,12 @@ from grader.settings import Settings
 )
 def test_links_start_with_an_address_that_a_browser_opens(site_url, listening, links):
     assert Settings(site_url=site_url).listening_at(listening).address == links
+
+
+def test_a_password_file_goes_into_its_url_and_a_missing_one_is_refused(tmp_path, monkeypatch):
+    (file := tmp_path / "password").write_text("a@b/c\r\n")
+    settings = Settings(database_url="postgresql://me:old@db:5432/x", database_password_file=file)
+    assert settings.database_url == "postgresql://me:a%40b%2Fc@db:5432/x"
+    monkeypatch.setenv("GRADER_METRICS_TOKEN_FILE", str(tmp_path / "absent"))
+    with pytest.raises(Refusal, match=r"GRADER_METRICS_TOKEN_FILE .*cannot be read"):
+        read_settings()

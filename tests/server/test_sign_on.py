@@ -5,9 +5,8 @@ import os
 import subprocess
 import sys
 import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from threading import Thread
+from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
@@ -25,7 +24,8 @@ from grader.settings import Settings
 from grader.sign_on.binding import account_of, unbind
 from grader.sign_on.provider import Attempt, SignOnFailed, Vouched, authorization_url, redeem
 from grader.store.models import Enrolment, Letter, Role
-from tests.server.services import eventually, free_port, is_listening
+from tests.server.classroom import on_sqlite
+from tests.server.services import eventually, free_port, is_listening, site_that
 from tests.server.stack import PASSWORD, Stack, Visitor, grader, stop
 
 pytestmark = pytest.mark.sso
@@ -183,24 +183,17 @@ def awaited(function, *arguments):
 def stand_in():
     """Answers each path with what `answers` holds for it, and keeps the last posted form."""
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps(server.answers[self.path]).encode())
+    def answer(request, body):
+        if request.command == "POST":
+            server.form = dict(parse_qsl(body.decode()))
+        return 200, {}, json.dumps(server.answers[request.path]).encode()
 
-        def do_POST(self):
-            server.form = dict(parse_qsl(self.rfile.read(int(self.headers["content-length"])).decode()))
-            self.do_GET()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+    with site_that(answer) as url:
+        yield (server := SimpleNamespace(url=url))
 
 
 def test_only_a_token_made_for_this_very_attempt_is_believed(stand_in):
-    url, attempt = f"http://127.0.0.1:{stand_in.server_port}", Attempt("s" * 43)
+    url, attempt = stand_in.url, Attempt("s" * 43)
     settings = Settings(oidc_issuer=url, **CLIENT)
     key, forged = (ECKey.generate_key("P-256", {"kid": "1"}) for _ in range(2))
     shared = OctKey.generate_key(256, {"kid": "2"})
@@ -252,7 +245,7 @@ def test_only_a_token_made_for_this_very_attempt_is_believed(stand_in):
     assert not vouched(token(), authorization_endpoint="ftp://127.0.0.1/")
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_waiting_password_letters_are_dropped_once_passwords_are_off(room):
     user = room.person(email="kim@example.edu").user
     with room.database.writing() as db:

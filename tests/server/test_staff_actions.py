@@ -18,8 +18,9 @@ from grader.submissions.files import as_code
 from grader.submissions.history import find_submission
 from grader.submissions.on_behalf import submit_on_behalf
 from grader.tables.reading import BadRows
+from tests.server.classroom import on_sqlite
+from tests.server.stack import on_sqlite_stack
 
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 DAY = timedelta(days=1)
 
 
@@ -150,7 +151,7 @@ def test_a_backdated_upload_is_scored_at_its_time_and_takes_comments(room, worke
     assert (records[0].old, records[2].reason) == ("upload 1, bayes.py, line 2: Why?", "Mail")
 
 
-@pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
+@on_sqlite_stack
 def test_the_forms_work_without_scripts_and_keep_what_was_typed(stack):
     teacher, first, second = stack.visitor(Role.TEACHER), stack.person(), stack.person()
     token, path = {"csrf": teacher.fields("/account")["csrf"]}, f"{stack.course}/tests/test-3"

@@ -14,7 +14,7 @@ from grader.store.database import REVISION, Database, open_database
 from grader.store.models import Base, Submission
 from grader.submissions.accept import HandIn, store
 from grader.terms import open_term
-from tests.server.classroom import Classroom, contents, copy_course
+from tests.server.classroom import Classroom, contents, copy_course, on_sqlite
 from tests.server.services import free_port
 
 
@@ -52,7 +52,7 @@ def test_times_numbers_and_awkward_text_come_back_as_stored(room):
     assert row.uploaded_at.tzinfo is UTC
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_sqlite
 def test_sqlite_commits_reach_the_disk_and_only_its_owner_reads_it(database, settings):
     with database.reading() as db:
         pragmas = [

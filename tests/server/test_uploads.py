@@ -14,14 +14,8 @@ from grader.intake.upload import File
 from grader.refusal import Refusal
 from grader.store.columns import now
 from grader.store.models import Role
-from grader.submissions.history import attempts
-
-one_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
-
-
-def uploads_of(visitor):
-    with visitor.stack.database.reading() as db:
-        return attempts(db, visitor.person.id, "bayes")
+from tests.server.classroom import uploads_of
+from tests.server.stack import on_sqlite_stack
 
 
 def test_the_same_form_posted_twice_is_one_submission_unless_its_files_differ(stack):
@@ -30,10 +24,10 @@ def test_the_same_form_posted_twice_is_one_submission_unless_its_files_differ(st
         both = list(threads.map(lambda _: student.upload(stack.sample("wrong"), form_id="same"), range(2)))
     assert both[0].headers["location"] == both[1].headers["location"]
     student.upload(stack.sample("right"), form_id="same")
-    assert [one.number for one in uploads_of(student)] == [2, 1]
+    assert [one.number for one in uploads_of(stack, student.person)] == [2, 1]
 
 
-@one_stack
+@on_sqlite_stack
 @pytest.mark.parametrize(
     ("files", "fields", "message"),
     [
@@ -47,7 +41,7 @@ def test_a_refused_upload_says_why_and_spends_no_attempt(stack, files, fields, m
     response = student.upload(files, **fields)
     assert response.status_code == 400
     assert message in response.text.partition('role="alert"')[2].partition("</p>")[0]
-    assert uploads_of(student) == []
+    assert uploads_of(stack, student.person) == []
 
 
 def test_an_upload_after_the_cut_off_is_refused(room):
@@ -55,7 +49,7 @@ def test_an_upload_after_the_cut_off_is_refused(room):
         room.upload(room.person(), at=now() + timedelta(days=200))
 
 
-@one_stack
+@on_sqlite_stack
 def test_an_uploads_time_is_that_of_its_last_byte(stack):
     student, path = stack.visitor(), f"{stack.course}/assignments/bayes"
     files = {"files": ("bayes.py", stack.sample("right")[0].data)}
@@ -69,12 +63,12 @@ def test_an_uploads_time_is_that_of_its_last_byte(stack):
         yield body[-100:]
 
     student.post(path, content=slowly(), headers={"content-type": form.headers["content-type"]})
-    (upload,) = uploads_of(student)
+    (upload,) = uploads_of(stack, student.person)
     assert upload.uploaded_at >= marks[0]
     assert upload.hours == Decimal("2.5")
 
 
-@one_stack
+@on_sqlite_stack
 def test_a_body_of_unstated_length_is_cut_off_at_the_limit(stack):
     student = stack.visitor()
 
@@ -102,7 +96,7 @@ def test_nul_bytes_and_html_in_output_are_stored_and_shown_as_text(stack):
         assert not any(raw in page for raw in ("\0", "\x1b", "<script>alert", "<img src=x", "<b>Bobby"))
 
 
-@one_stack
+@on_sqlite_stack
 def test_files_come_back_unchanged_and_only_as_downloads(stack):
     student, attachment = stack.visitor(), File("výsledky.html", b"<script>alert(1)</script>\0\xff")
     response = student.get(student.graded([*stack.sample("right"), attachment]) + "/files/1")
@@ -111,7 +105,7 @@ def test_files_come_back_unchanged_and_only_as_downloads(stack):
     assert response.headers["content-disposition"] == "attachment; filename*=UTF-8''v%C3%BDsledky.html"
 
 
-@one_stack
+@on_sqlite_stack
 def test_the_template_is_a_zip_without_the_solution(stack):
     response = stack.visitor().get(f"{stack.course}/assignments/bayes/template.zip")
     module = zipfile.ZipFile(io.BytesIO(response.content)).read("bayes/bayes.py")

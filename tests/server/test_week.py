@@ -9,12 +9,13 @@ from playwright.sync_api import expect
 
 from grader.scoring.schedule import schedule
 from grader.store.models import Role
-from tests.server.test_browser import signed_in, upload
+from tests.server.browsing import signed_in, upload
+from tests.server.stack import on_sqlite_stack
 
 pytestmark = [
     pytest.mark.browser,
     pytest.mark.gradebook,
-    pytest.mark.parametrize("stack", ["sqlite"], indirect=True),
+    on_sqlite_stack,
 ]
 
 

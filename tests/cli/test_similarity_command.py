@@ -1,17 +1,10 @@
 import json
-import subprocess
-import sys
 import zipfile
 
 import pytest
 
 from benchmarks.copying import students
 from benchmarks.copying.classes import make_class
-
-
-def grader(*arguments):
-    command = [sys.executable, "-m", "grader", "similarity", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True)
 
 
 @pytest.fixture
@@ -30,8 +23,8 @@ def folder(tmp_path):
     return tmp_path
 
 
-def test_notebooks_archives_and_folders_are_compared_and_bad_files_reported(folder):
-    found = json.loads(grader(folder, "--reference", folder / "leo", "--json").stdout)
+def test_notebooks_archives_and_folders_are_compared_and_bad_files_reported(grader, folder):
+    found = json.loads(grader("similarity", folder, "--reference", folder / "leo", "--json").stdout)
     assert {(pair["a"], pair["b"]) for pair in found["pairs"][:2]} == {("nora", "s0"), ("s1", "zoe")}
     notebook = next(pair for pair in found["pairs"] if pair["a"] == "nora")
     assert notebook["matches"][0]["a"]["label"].startswith("nora.ipynb, cell ")
@@ -39,15 +32,15 @@ def test_notebooks_archives_and_folders_are_compared_and_bad_files_reported(fold
     assert [problem["student"] for problem in found["problems"]] == ["nora", "pat\x1b"]
 
 
-def test_the_terminal_shows_clusters_and_no_control_characters(folder):
-    result = grader(folder)
+def test_the_terminal_shows_clusters_and_no_control_characters(grader, folder):
+    result = grader("similarity", folder)
     assert result.returncode == 0
     assert "nora, s0" in result.stdout
     assert "is a PDF" in result.stdout
     assert "\x1b" not in result.stdout
 
 
-def test_a_template_that_does_not_parse_is_refused(folder):
-    result = grader(folder, "--template", folder / "nora.ipynb")
+def test_a_template_that_does_not_parse_is_refused(grader, folder):
+    result = grader("similarity", folder, "--template", folder / "nora.ipynb")
     assert result.returncode == 2
     assert "cell 2, line 1 does not parse" in result.stderr
