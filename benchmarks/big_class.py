@@ -1,6 +1,6 @@
 """A large class for benchmarks, written straight into a database. Its verdicts are made up."""
 
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
@@ -34,7 +34,10 @@ from grader.store.models import (
     User,
 )
 from grader.terms import declare_current, open_term, suite_of
+from tests.server.services import PostgreSQL
 
+CLASSES = [(600, "SQLite"), (6000, "SQLite"), (6000, "PostgreSQL")]
+TITLES = [f"{students:,} students, {kind}" for students, kind in CLASSES]
 UPLOADS_EACH = 50
 GROUP_SIZE = 25
 WITH_FILES = "bayes"  # only this assignment's uploads have their code, to keep the database small
@@ -46,21 +49,31 @@ class BigClass:
     database: Database
     settings: Settings
     term: Term
-    students: range  # ids of both users and enrolments; the usernames are student1, student2…
 
 
 @contextmanager
-def big_class(students):
-    """`rpz` just after its last deadline, in a temporary SQLite database. The same for the same size."""
-    with TemporaryDirectory(prefix="grader-benchmark-") as folder:
-        settings = Settings(data_dir=Path(folder), database_url=None, broker_url=None)
-        with closing(open_database(settings)) as database:
-            with database.writing() as db:
-                term = _fill(db, range(1, students + 1), Random(0))
-            yield BigClass(database, settings, term, range(1, students + 1))
+def big_class(students, kind):
+    """`rpz` just after its last deadline, in a temporary database. The same for the same size."""
+    with empty_site(kind) as settings, closing(open_database(settings)) as database:
+        with database.writing() as db:
+            term = _fill(db, range(1, students + 1), Random(0))
+            if kind == "PostgreSQL":  # as autovacuum would have long since
+                db.connection().exec_driver_sql("ANALYZE")
+        yield BigClass(database, settings, term)
+
+
+@contextmanager
+def empty_site(kind):
+    with TemporaryDirectory(prefix="grader-benchmark-") as folder, ExitStack() as cleanup:
+        url = None
+        if kind == "PostgreSQL":
+            cleanup.callback((server := PostgreSQL()).remove)
+            url = server.new_database()
+        yield Settings(data_dir=Path(folder), database_url=url, broker_url=None)
 
 
 def _fill(db, students, rng):
+    """`students` are the ids of both users and enrolments; the usernames are student1, student2…"""
     course = find_course("rpz")
     last_due = max(schedule(course.rules, slug).due for slug in course.rules.assignments)
     term = open_term(db, replace(course, rules=course.rules.shifted((now() - last_due).days - 1)))

@@ -2,22 +2,20 @@
 
 import time
 
-from benchmarks.big_class import big_class
+from benchmarks.big_class import CLASSES, TITLES, big_class, empty_site
 from benchmarks.timing import header, row
 from tests.server.stack import grader
 
-SIZES = (600, 6000)
-
 
 def main():
-    header("Command", *(f"{students:,} students" for students in SIZES))
-    small, large = (dict(timed(students)) for students in SIZES)
-    for title in small:
-        row(title, f"{small[title]:.1f} s", f"{large[title]:.1f} s")
+    header("Command", *TITLES)
+    results = [dict(timed(*one)) for one in CLASSES]
+    for title in results[0]:
+        row(title, *(f"{seconds[title]:.1f} s" for seconds in results))
 
 
-def timed(students):
-    with big_class(students) as course:
+def timed(students, kind):
+    with big_class(students, kind) as course, empty_site(kind) as elsewhere:
         folder = course.settings.data_dir
         lines = (
             f"new{n};{900_000 + n};Nový Student {n};new{n}@example.edu;{n % 20}" for n in range(students)
@@ -30,10 +28,11 @@ def timed(students):
             "`apply`, moving every deadline": ("apply", "rpz", "--yes"),
             "`export gradebook` as XLSX": ("export", "gradebook", "rpz", folder / "gradebook.xlsx"),
             "`backup`": ("backup", folder / "class.backup"),
+            "`restore`": ("restore", folder / "class.backup"),
             "`roster` with as many new students": ("roster", "rpz", folder / "roster.csv", "--yes"),
         }
         for title, words in commands.items():
             start = time.perf_counter()
-            done = grader(course.settings, *words)
+            done = grader(elsewhere if "restore" in words else course.settings, *words)
             assert done.returncode == 0, done.stderr
             yield title, time.perf_counter() - start

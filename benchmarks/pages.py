@@ -6,10 +6,11 @@ peak of what Python allocates during one request, in a run that is not timed.
 
 import asyncio
 import tracemalloc
+from itertools import chain
 
 from sqlalchemy import event
 
-from benchmarks.big_class import TEACHER, UPLOADS_EACH, WITH_FILES, big_class
+from benchmarks.big_class import CLASSES, TEACHER, TITLES, WITH_FILES, big_class
 from benchmarks.timing import header, median_ms, row
 from grader.accounts.logins import start_login
 from grader.accounts.people import find_user
@@ -19,7 +20,6 @@ from grader.web.app import create_app
 from grader.web.server import settle
 from grader.web.site import Services
 
-SIZES = {600: 9, 6000: 2}  # students -> timed requests of each page
 STUDENT, API = "student1", "the teacher's token"
 PAGES = {
     "Student: course": (STUDENT, ""),
@@ -29,6 +29,11 @@ PAGES = {
     "Gradebook": (TEACHER, "/gradebook"),
     "Gradebook: search and sort": (TEACHER, "/gradebook?q=riha&sort=-total"),
     "API: gradebook, first page": (API, "/gradebook"),
+    "API: a student's uploads": (API, f"/students/1/assignments/{WITH_FILES}/submissions"),
+    "People": (TEACHER, "/people"),
+    "Extensions": (TEACHER, "/extensions"),
+    "Regrades": (TEACHER, "/regrades"),
+    "Audit log": (TEACHER, "/audit"),
     "Marks of a test": (TEACHER, "/tests/test-1"),
     "Credit": (TEACHER, "/credit"),
     "Insight": (TEACHER, f"/insight/{WITH_FILES}"),
@@ -62,12 +67,12 @@ def visitor(course, runner):
     return get
 
 
-def measured(students, repeats):
-    with big_class(students) as course, asyncio.Runner() as runner:
+def measured(students, kind):
+    with big_class(students, kind) as course, asyncio.Runner() as runner:
         get, queries = visitor(course, runner), []
         event.listen(course.database.engine, "before_cursor_execute", lambda *call: queries.append(call[2]))
         for page in PAGES.values():
-            milliseconds = median_ms(lambda page=page: get(*page), repeats, pause=0)
+            milliseconds = median_ms(lambda page=page: get(*page), 9 if students < 1000 else 3, pause=0)
             queries.clear()
             tracemalloc.start()
             get(*page)
@@ -81,8 +86,7 @@ def measured(students, repeats):
 
 
 def main():
-    small, large = (list(measured(*size)) for size in SIZES.items())
-    sizes = [f"{students:,} students, {students * UPLOADS_EACH:,} uploads" for students in SIZES]
-    header("Page", *(title for size in sizes for title in (size, "Queries", "Peak memory")))
-    for name, few, many in zip(PAGES, small, large, strict=True):
-        row(name, *few, *many)
+    results = [list(measured(*one)) for one in CLASSES]
+    header("Page", *(word for title in TITLES for word in (title, "Queries", "Peak memory")))
+    for name, *figures in zip(PAGES, *results, strict=True):
+        row(name, *chain(*figures))
