@@ -88,14 +88,14 @@ class Classroom:
 
 
 def contents(database):
+    """As tuples, since the text of a row cuts long values short."""
+
+    def rows(table):
+        query = select(table, *(one.is_(None) for one in table.columns)).order_by(*table.primary_key)
+        return list(map(tuple, db.execute(query)))
+
     with database.reading() as db:
-        return {
-            name: db.execute(
-                select(table, *(one.is_(None) for one in table.columns)).order_by(*table.primary_key)
-            ).all()
-            for name, table in Base.metadata.tables.items()
-            if name != "workers"
-        }
+        return {name: rows(table) for name, table in Base.metadata.tables.items() if name != "workers"}
 
 
 def do(room, use_case, *arguments, **options):

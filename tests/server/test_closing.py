@@ -244,7 +244,7 @@ def test_erasure_leaves_no_trace_of_one_student_and_all_of_the_other(room, worke
 
     after = contents(room.database)
     assert not [trace for trace in (username, "Jedine", *details.values()) if trace in str(after)]
-    assert all(set(rows) <= set(after[table]) for table, rows in before.items())
+    assert all(row in after[table] for table, rows in before.items() for row in rows)
     grown = {table for table in after if after[table] != before[table]}
     assert grown == {"audit_records", "regrades", "registry_exports", "registry_lines"}
 
