@@ -2,23 +2,19 @@
 
 import ast
 import re
-import threading
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from grader.intake.cells import dedent
 from grader.intake.outline import outline
+from grader.syntax import parse
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _MUTATORS = frozenset({"append", "extend", "insert", "update", "add", "setdefault", "fill", "sort"})
 _IMPORTED = re.compile(r"^(?:import|from) .*\b(\w++)[ \t]*+$", re.MULTILINE)
-
-_PARSING = threading.Lock()  # early Python 3.11 shares the parser's depth counter between threads
-warnings.filterwarnings("ignore", module="<cell>")  # an invalid escape is not the server's news
 
 
 class Kind(Enum):
@@ -46,12 +42,6 @@ class _Names:
     changes: set[str] = field(default_factory=set)
     uses: set[str] = field(default_factory=set)
     declared_global: set[str] = field(default_factory=set)
-
-
-def parse(text: str) -> ast.Module:
-    """Safe in any thread, and silent about the code's warnings."""
-    with _PARSING:
-        return ast.parse(text, "<cell>")
 
 
 def statements(cell: int, text: str) -> list[Statement]:

@@ -4,11 +4,12 @@ import ast
 from functools import lru_cache
 
 from grader.judge.check import Mistake
+from grader.syntax import parse
 
 
 def definitions(source: str) -> dict[str, ast.FunctionDef | ast.ClassDef]:
     return {
-        node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef | ast.ClassDef)
+        node.name: node for node in parse(source).body if isinstance(node, ast.FunctionDef | ast.ClassDef)
     }
 
 

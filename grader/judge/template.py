@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from grader.judge.examples import TEST_FILE, examples_test
 from grader.judge.suite import Suite
+from grader.syntax import parse
 
 
 def template_files(suite: Suite) -> dict[str, str]:
@@ -19,7 +20,7 @@ def template_modules(suite: Suite) -> dict[str, str]:
 def withheld(suite: Suite, source: str) -> Iterator[tuple[ast.stmt, bool]]:
     """What students do not get, each with whether it stays as a stub or goes altogether."""
     to_write = {*suite.functions, *suite.assignment.ungraded}
-    for node in ast.parse(source).body:
+    for node in parse(source).body:
         if _is_private(node):
             yield node, False
         elif isinstance(node, ast.FunctionDef) and node.name in to_write:

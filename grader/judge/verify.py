@@ -14,6 +14,7 @@ from grader.judge.report import Verdict
 from grader.judge.suite import Suite
 from grader.judge.template import template_files, template_modules, withheld
 from grader.judge.trying import failed, try_cases
+from grader.syntax import parse
 from sandbox.host import Sandbox
 
 _MAX_PARTS = 16  # of a result, to replace with junk
@@ -65,7 +66,7 @@ def _template(sandbox: Sandbox, suite: Suite, seed: int) -> Iterator[str]:
 
 
 def _leaks(suite: Suite, source: str, template: str) -> Iterator[str]:
-    tree = ast.parse(template)
+    tree = parse(template)
     given = ast.unparse(tree) + template
     for node, _ in withheld(suite, source):
         for part in ast.walk(node):

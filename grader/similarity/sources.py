@@ -10,9 +10,9 @@ from grader.intake import formats, limits, names
 from grader.intake.archive import unpack
 from grader.intake.cells import as_python, code_cells, written_by
 from grader.intake.disk import files_at
-from grader.intake.statements import parse
 from grader.intake.upload import File, Source
 from grader.refusal import Refusal
+from grader.syntax import parse
 
 _MOST_BROKEN_BLOCKS = 20
 _BLOCK_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[\w@]")
