@@ -94,7 +94,7 @@ class Project:
         return self.run(name, *(["sh", "-c"] if kind == "CMD-SHELL" else []), *test).returncode == 0
 
     def await_health(self, name):
-        eventually(lambda: self.processes[name].poll() is not None or self.is_healthy(name))
+        eventually(lambda: self.processes[name].poll() is not None or self.is_healthy(name), pause=1)
         assert self.processes[name].poll() is None, self.log(name)
 
     def log(self, name):

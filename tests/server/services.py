@@ -23,12 +23,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(attempt, seconds=90):
+def eventually(attempt, seconds=90, pause=0.05):
     """The first true result of `attempt`."""
     end = time.monotonic() + seconds
     while not (result := attempt()):
         assert time.monotonic() < end, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 

@@ -21,6 +21,7 @@ GRADER = [sys.executable, "-m", "grader"]
 
 on_sqlite_stack = pytest.mark.parametrize("stack", ["sqlite"], indirect=True)
 _password_hash = cache(lambda: hash_password(PASSWORD))
+_poller = httpx2.Client(trust_env=False, headers={"connection": "close"})  # making one costs 30 ms of CPU
 
 
 def grader(settings, *arguments):
@@ -32,7 +33,7 @@ def grader(settings, *arguments):
 
 def is_healthy(url):
     try:
-        return httpx2.get(f"{url}/healthz", trust_env=False).status_code == 200
+        return _poller.get(f"{url}/healthz").status_code == 200
     except httpx2.TransportError:
         return False
 
