@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from benchmarks.calls import ASSIGNMENT, SOURCE, pytest_ms
-from benchmarks.timing import header, median_ms, row
+from benchmarks.timing import header, in_turns, median_ms, row
 from grader.course.catalog import find_course
 from grader.demo.samples import as_files
 from grader.judge.report import Verdict
@@ -20,7 +20,7 @@ from tests.server.crowd import crowd
 from tests.server.installation import STACKS, descendants, installation
 
 STUDENTS, SECONDS = 600, 60
-IDLE_UPLOADS = 40
+WARMING_UPLOADS, ROUNDS, UPLOADS_A_ROUND = 40, 15, 5
 
 
 def main(kinds=STACKS):
@@ -30,12 +30,11 @@ def main(kinds=STACKS):
     for kind in kinds:
         with installation(kind) as site:
             row(STACKS[kind], *rush(site))
-            idle[kind] = idle_ms(site)
-    peer = pytest_ms()
-    print(f"\nOne upload of 30 calls to an idle site. Pytest in bubblewrap needs {peer:.0f} ms.\n")
-    header("Stack", "Median", "Against pytest")
-    for kind, ms in idle.items():
-        row(STACKS[kind], f"{ms:.0f} ms", f"{peer / ms:.1f}x")
+            idle[kind] = idle_and_pytest_ms(site)
+    print("\nOne upload of 30 calls to an idle site.\n")
+    header("Stack", "Median", "pytest in bubblewrap")
+    for kind, (ms, peer) in idle.items():
+        row(STACKS[kind], f"{ms:.0f} ms", f"{peer:.0f} ms ({peer / ms:.1f}x)")
 
 
 def rush(site):
@@ -75,18 +74,21 @@ def rush(site):
     )
 
 
-def idle_ms(site):
+def idle_and_pytest_ms(site):
     with site.database.writing() as db:
         term = open_term(db, find_course(ASSIGNMENT.parent))
-    students = enumerate(crowd(site, 2 * IDLE_UPLOADS + 2, term, "calls"))
+    students = enumerate(crowd(site, WARMING_UPLOADS + ROUNDS * (UPLOADS_A_ROUND + 1), term, "calls"))
     uploads = iter([(one, one.form(distinct({"calls.py": SOURCE}, number))) for number, one in students])
 
     def visit():
         student, form = next(uploads)
         assert "Passed" in student.see_result(form).text
 
-    median_ms(visit, IDLE_UPLOADS, pause=0)  # until each worker has a warm parent for this course
-    return median_ms(visit, IDLE_UPLOADS, pause=0.1)
+    for _ in range(WARMING_UPLOADS):  # until each worker has a warm parent for this course
+        visit()
+    return in_turns(
+        ROUNDS, lambda: median_ms(visit, UPLOADS_A_ROUND, pause=0.1), lambda: pytest_ms(repeats=1)
+    )
 
 
 def distinct(sources, number):

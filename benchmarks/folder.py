@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.calls import ASSIGNMENT, COMPARISON, SOURCE, write_cases
-from benchmarks.timing import header, row
+from benchmarks.timing import header, in_turns, row
 
-STUDENTS, SAMPLE = 300, 6
+STUDENTS, SAMPLE = 300, 3
 CORES = len(os.sched_getaffinity(0))
 PEERS = Path(sys.prefix) / "peers"  # an environment of their own, so that their pins do not move ours
 _TEST = (
@@ -29,13 +29,10 @@ def main():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         wanted = ["nbgrader", "otter-grader", "ipykernel", f"numpy=={np.__version__}"]
         subprocess.run([PEERS / "bin/pip", "install", "--quiet", *wanted], check=True)
-    ours = _grader()
+    ours, *theirs = in_turns(5, _grader, lambda: _scaled(_nbgrader), lambda: _scaled(_otter))
     header("With", f"{STUDENTS} submissions", "Ratio")
     row("`grader batch`, start-up included", f"{ours:.1f} s", "")
-    for name, peer in (("nbgrader", _nbgrader), ("Otter-Grader, with no container", _otter)):
-        # One process a core. What a further submission costs, so the peer's start-up is not held against it.
-        few, more = (_on_every_core(peer, count) for count in (1, 1 + SAMPLE))
-        seconds = (more - few) / (SAMPLE * CORES) * STUDENTS
+    for name, seconds in zip(("nbgrader", "Otter-Grader, with no container"), theirs, strict=True):
         row(f"{name}, from {SAMPLE * CORES} submissions", f"{seconds:.0f} s", f"{seconds / ours:.0f}x")
 
 
@@ -49,6 +46,12 @@ def _grader():
             [sys.executable, "-m", "grader", "batch", ASSIGNMENT, folder], check=True, capture_output=True
         )
         return time.perf_counter() - start
+
+
+def _scaled(peer):
+    """From what a further submission costs, so that the peer's start-up is not held against it."""
+    few, more = (_on_every_core(peer, count) for count in (1, 1 + SAMPLE))
+    return (more - few) / (SAMPLE * CORES) * STUDENTS
 
 
 def _on_every_core(peer, count):

@@ -6,12 +6,13 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import func, insert, select
 
 from benchmarks.calls import ASSIGNMENT, SOURCE, pytest_ms
-from benchmarks.timing import header, row
+from benchmarks.timing import header, in_turns, row
 from grader.accounts.people import enrol
 from grader.course.catalog import find_course
 from grader.jobs import broker
@@ -31,13 +32,16 @@ CORES = sorted(os.sched_getaffinity(0))[:2]
 
 
 def main():
-    with on_cores(2), ThreadPoolExecutor(2) as both:
-        peer = SUBMISSIONS / sum(1000 / ms for ms in both.map(pytest_ms, [SOURCE] * 2, [30] * 2))
-    print(f"Pytest, running on both cores at once, needs {peer:.0f} s.\n")
-    header("Stack", "2 workers", "Against pytest", "1 worker", "1 worker on 1 core")
+    header("Stack", "2 workers", "pytest on both cores", "1 worker", "1 worker on 1 core")
     for kind, name in STACKS.items():
-        two, *others = (regrade_seconds(kind, *size) for size in ((2, 2), (1, 2), (1, 1)))
-        row(name, f"{two:.1f} s", f"{peer / two:.1f}x", *(f"{s:.1f} s ({s / two:.2f}x)" for s in others))
+        first, *rest = (partial(regrade_seconds, kind, *size) for size in ((2, 2), (1, 2), (1, 1)))
+        two, *others = in_turns(3, first, pytest_seconds, *rest)
+        row(name, f"{two:.1f} s", *(f"{seconds:.1f} s ({seconds / two:.2f}x)" for seconds in others))
+
+
+def pytest_seconds():
+    with on_cores(2), ThreadPoolExecutor(2) as both:
+        return SUBMISSIONS / sum(1000 / ms for ms in both.map(pytest_ms, [SOURCE] * 2, [30] * 2))
 
 
 @contextmanager

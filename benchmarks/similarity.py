@@ -8,14 +8,26 @@ import random
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
+from benchmarks.big_class import empty_site
 from benchmarks.copying import students
 from benchmarks.copying.classes import KINDS, copy, make_class
-from benchmarks.timing import header, row
+from benchmarks.timing import header, in_turns, row
+from grader.accounts.people import enrol
+from grader.copying.searches import start_search
+from grader.course.catalog import find_course
+from grader.demo.samples import as_files
 from grader.intake.disk import files_at, student_entries
 from grader.similarity.compare import compare
 from grader.similarity.sources import read_version
+from grader.store.columns import now
+from grader.store.database import open_database
+from grader.store.models import Role, Search
+from grader.submissions.accept import HandIn, store
+from grader.terms import open_term
+from tests.server.services import eventually
 
 FIRST_SEED = 1000  # the engine was developed on seeds below 100
 CLASSES = [(10, 20, 0.02), (40, 6, 0.005), (200, 1, 0.001)]  # size, how many, and the rate of false pairs
@@ -81,12 +93,38 @@ def leak(seed):
 
 def speed(seed):
     header("Submissions", "Tool", "Seconds")
-    with on_disk(make_class(600, seed).files) as root:
-        row(600, "Grader, 1 process", f"{seconds(lambda: run(root, jobs=1)):.1f}")
-        row(600, f"Grader, {CORES} processes", f"{seconds(lambda: run(root)):.1f}")
-        row(600, f"copydetect, estimated from {SAMPLED_ROWS} files against all", f"{their_seconds(root):.1f}")
-    with on_disk(make_class(6000, seed).files) as root:
-        row(6000, f"Grader, {CORES} processes", f"{seconds(lambda: run(root)):.1f}")
+    for size, rounds in ((600, 3), (6000, 1)):
+        with on_disk(files := make_class(size, seed).files) as root:
+            tools = {
+                f"Grader, {CORES} processes": partial(seconds, partial(run, root)),
+                "Grader, on the site": partial(site_seconds, files),
+            }
+            if size == 600:
+                tools["Grader, 1 process"] = partial(seconds, partial(run, root, jobs=1))
+                tools[f"copydetect, from {SAMPLED_ROWS} files against all"] = partial(their_seconds, root)
+            for tool, taken in zip(tools, in_turns(rounds, *tools.values()), strict=True):
+                row(size, tool, f"{taken:.1f}")
+
+
+def site_seconds(files):
+    """From the start of a search, whose process is cold, until its findings are stored."""
+    with empty_site("SQLite") as settings, contextlib.closing(open_database(settings)) as database:
+        with database.writing() as db:
+            term = open_term(db, find_course("rpz"))
+            for name, text in files.items():
+                hand_in = HandIn(as_files({"kmeans.py": text}), now(), "")
+                store(db, enrol(db, term, name), "kmeans", hand_in, None)
+            ta = enrol(db, term, "ta", role=Role.TA)
+
+        def is_done(search_id):
+            with database.reading() as db:
+                search = db.get_one(Search, search_id)
+            assert not search.trouble, search.trouble
+            return search.done
+
+        start = time.perf_counter()
+        eventually(partial(is_done, start_search(database, settings, "kmeans", by=ta)), seconds=600)
+        return time.perf_counter() - start
 
 
 def seconds(work):

@@ -14,9 +14,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.timing import header, median_ms, row
+from benchmarks.timing import header, in_turns, median_ms, row
 
-REPEATS = 21
+ROUNDS = 15
 
 _CHECK = {"name": "f", "function": "f", "required": True, "verdict": "passed", "message": ""}
 _ASSIGNMENT = {"slug": "lab", "modules": ["lab.py"], "maximum": "1", "due": "2030-09-25T18:00:00Z"}
@@ -59,9 +59,7 @@ def main():
             "grader status": [grader, "status"],
         }
         header("Command", "ms", "Times the first")
-        bare = None
-        for name, command in commands.items():
-            ms = median_ms(partial(run, command), REPEATS)
-            bare = bare or ms
-            row(f"`{name}`", f"{ms:.0f}", f"{ms / bare:.1f}")
+        times = in_turns(ROUNDS, *(partial(median_ms, partial(run, one), 1) for one in commands.values()))
+        for name, ms in zip(commands, times, strict=True):
+            row(f"`{name}`", f"{ms:.0f}", f"{ms / times[0]:.1f}")
         site.shutdown()

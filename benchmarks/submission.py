@@ -3,10 +3,11 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.calls import ASSIGNMENT, COMPARISON, HEAVY_IMPORTS, SOURCE, pytest_ms, write_cases
-from benchmarks.timing import header, median_ms, row
+from benchmarks.timing import header, in_turns, median_ms, row
 from grader.course.catalog import find_assignment
 from grader.judge.judge import Judge
 from grader.judge.suite import load_suite
@@ -17,7 +18,7 @@ source, cases = sys.argv[1], pickle.loads(pathlib.Path(sys.argv[2]).read_bytes()
 exec(source, {{}})  # the imports are warm
 gc.freeze()
 times = []
-for _ in range(101):
+for _ in range(11):
     time.sleep(0.03)
     start = time.perf_counter()
     if os.fork() == 0:
@@ -27,7 +28,7 @@ for _ in range(101):
         os._exit(0)
     assert os.wait()[1] == 0
     times.append(time.perf_counter() - start)
-print(1000 * sorted(times)[50])
+print(1000 * sorted(times)[5])
 """
 
 
@@ -43,8 +44,13 @@ def main():
             def grade(suite=suite, source=source):
                 assert judge.grade(suite, suite.read_sources({"calls.py": source})).passed
 
-            ours = median_ms(grade, 100)
-            others = [pytest_ms(source), _bare_fork_ms(source), median_ms(grade, 300, pause=0)]
+            ours, *others = in_turns(
+                15,
+                partial(median_ms, grade, 11),
+                partial(pytest_ms, source, 1),
+                partial(_bare_fork_ms, source),
+                partial(median_ms, grade, 31, pause=0),
+            )
             row(name, f"{ours:.1f} ms", *(f"{ms:,.1f} ms ({ms / ours:.1f}x)" for ms in others))
 
 

@@ -18,6 +18,12 @@ def median_ms(work, repeats, pause=0.03):
     return 1000 * statistics.median(times[1:])
 
 
+def in_turns(rounds, *measures):
+    """The median of each measure. They take turns, since a shared machine's speed drifts."""
+    figures = [[measure() for measure in measures] for _ in range(rounds)]
+    return [statistics.median(own) for own in zip(*figures, strict=True)]
+
+
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
