@@ -36,7 +36,7 @@ from grader.store.models import (
 from grader.terms import declare_current, open_term, suite_of
 from tests.server.services import PostgreSQL
 
-CLASSES = [(600, "SQLite"), (6000, "SQLite"), (6000, "PostgreSQL")]
+CLASSES = [(600, "SQLite"), (3000, "SQLite"), (600, "PostgreSQL")]
 TITLES = [f"{students:,} students, {kind}" for students, kind in CLASSES]
 UPLOADS_EACH = 50
 GROUP_SIZE = 25

@@ -1,4 +1,4 @@
-"""Pages and exports, for a large class and for one ten times as large
+"""Pages and exports, for a large class and for one five times as large
 
 Each request goes through the whole application, sign-in included, but through no socket. Memory is the
 peak of what Python allocates during one request, in a run that is not timed.
