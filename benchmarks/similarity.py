@@ -15,7 +15,7 @@ from benchmarks.big_class import empty_site
 from benchmarks.copying import students
 from benchmarks.copying.classes import KINDS, copy, make_class
 from benchmarks.timing import header, in_turns, row
-from grader.accounts.people import enrol
+from grader.accounts.people import enrol, enrolment_of
 from grader.copying.searches import start_search
 from grader.course.catalog import find_course
 from grader.demo.samples import as_files
@@ -114,7 +114,9 @@ def site_seconds(files):
             for name, text in files.items():
                 hand_in = HandIn(as_files({"kmeans.py": text}), now(), "")
                 store(db, enrol(db, term, name), "kmeans", hand_in, None)
-            ta = enrol(db, term, "ta", role=Role.TA)
+            enrol(db, term, "ta", role=Role.TA)
+        with database.reading() as db:
+            ta = enrolment_of(db, term.slug, "ta")
 
         def is_done(search_id):
             with database.reading() as db:
