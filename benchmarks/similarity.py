@@ -5,6 +5,7 @@ import io
 import itertools
 import os
 import random
+import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -28,6 +29,7 @@ from grader.store.models import Role, Search
 from grader.submissions.accept import HandIn, store
 from grader.terms import open_term
 from tests.server.services import eventually
+from tests.server.stack import GRADER
 
 FIRST_SEED = 1000  # the engine was developed on seeds below 100
 CLASSES = [(10, 20, 0.02), (40, 6, 0.005), (200, 1, 0.001)]  # size, how many, and the rate of false pairs
@@ -96,14 +98,20 @@ def speed(seed):
     for size, rounds in ((600, 3), (6000, 1)):
         with on_disk(files := make_class(size, seed).files) as root:
             tools = {
-                f"Grader, {CORES} processes": partial(seconds, partial(run, root)),
+                f"Grader, {CORES} processes": partial(command_seconds, root, CORES),
                 "Grader, on the site": partial(site_seconds, files),
             }
             if size == 600:
-                tools["Grader, 1 process"] = partial(seconds, partial(run, root, jobs=1))
+                tools["Grader, 1 process"] = partial(command_seconds, root, 1)
                 tools[f"copydetect, from {SAMPLED_ROWS} files against all"] = partial(their_seconds, root)
             for tool, taken in zip(tools, in_turns(rounds, *tools.values()), strict=True):
                 row(size, tool, f"{taken:.1f}")
+
+
+def command_seconds(root, jobs):
+    templates = [f"--template={path}" for path in (root / "templates").iterdir()]
+    command = [*GRADER, "similarity", root / "class", f"--jobs={jobs}", *templates]
+    return seconds(partial(subprocess.run, command, check=True, capture_output=True))
 
 
 def site_seconds(files):
@@ -146,11 +154,11 @@ def on_disk(files):
         yield Path(folder)
 
 
-def run(root, templates=True, jobs=CORES, reference=None):
+def run(root, templates=True, reference=None):
     def read(folder):
         return [read_version(name, files_at(path)) for name, path in student_entries(root / folder).items()]
 
-    return compare(read("class"), templates=read("templates") * templates, reference=reference, jobs=jobs)
+    return compare(read("class"), templates=read("templates") * templates, reference=reference, jobs=CORES)
 
 
 def ours(root, templates=True):

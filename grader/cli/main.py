@@ -80,7 +80,7 @@ def _before_any_command(context: typer.Context) -> None:
             f"`grader {command}` needs Linux, as the sandbox and the server do. "
             f"These work here: {', '.join(_ANY_SYSTEM)}."
         )
-    if command in _CLIENT:  # most of their time is imports, which leave no garbage to look for
+    if command in (*_CLIENT, "similarity"):  # imports and syntax trees leave little garbage to look for
         gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # the last collection would add up to a sixth to a short command
 

@@ -1,5 +1,6 @@
 """The process of one search. It yields the CPU to grading and the site, and ends with the server."""
 
+import gc
 import os
 import sys
 from contextlib import closing
@@ -12,6 +13,7 @@ def main(search_id: int, server: int) -> None:
     os.nice(19)  # before the imports, which are much of the work
     kernel.die_with(server)
     Path("/proc/self/oom_score_adj").write_text("1000")
+    gc.set_threshold(100_000)  # or the collector walks the syntax trees over and over
 
     import msgspec
 
