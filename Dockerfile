@@ -1,10 +1,10 @@
-FROM python:3.11-slim-bookworm
+FROM python:3.15-slim-bookworm
 
 # The base image ships no bytecode, and nothing can write any later: the root is read-only.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libseccomp2 tzdata \
     && rm -rf /var/lib/apt/lists/* \
-    && python -m compileall -q -x '/(test|tests|site-packages)/' /usr/local/lib/python3.11
+    && python -m compileall -q -x '/(test|tests|site-packages)/' /usr/local/lib/python3.15
 
 # A new volume takes the owner of the folder that it is mounted on.
 RUN groupadd --gid 10001 grader \
@@ -17,7 +17,7 @@ ARG PACKAGES=""
 # chmod is for a checkout whose files only their owner may read.
 RUN --mount=type=bind,target=/source \
     pip install --no-cache-dir --constraint /source/constraints.txt /source $PACKAGES \
-    && chmod -R a+rX /usr/local/lib/python3.11/site-packages
+    && chmod -R a+rX /usr/local/lib/python3.15/site-packages
 
 USER 10001:10001
 WORKDIR /courses

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from grader.course.assignment import Assignment
 from grader.intake.class_zip import as_folder
@@ -22,9 +21,6 @@ from grader.refusal import Refusal
 from grader.scoring.wording import counted
 from grader.text import printable
 from sandbox import kernel
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _TURNS = 32  # for each process: enough to even out slow uploads, few enough to cost nothing
 
@@ -51,7 +47,9 @@ def verify_all(
         yield assignment, summary, problems
 
 
-def _in_parallel(work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None) -> Iterator[Result]:
+def _in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None
+) -> Iterator[Result]:
     count = max(1, min(jobs or len(os.sched_getaffinity(0)), len(items)))
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_process, (os.getpid(),))
     try:

@@ -72,7 +72,7 @@ class Settings(BaseSettings):
         """What every link to the site starts with."""
         return self.site_url or "http://127.0.0.1:8000"
 
-    def listening_at(self, address: str) -> "Settings":
+    def listening_at(self, address: str) -> Settings:
         """Links go there unless a site's address is set. No browser opens the address of all interfaces."""
         local = address.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
         return self.model_copy(update={"site_url": self.site_url or local})

@@ -14,7 +14,7 @@ from threading import Event
 
 import msgspec
 
-from sandbox import codec, scratch
+from sandbox import codec, kernel, scratch
 from sandbox.errors import SandboxError
 from sandbox.facts import Budget, Cause, Limits, Outcome, Raised, Returned, Stopped
 from sandbox.stopwatch import Stopwatch
@@ -40,7 +40,7 @@ class Child:
         pid, folder = greeting.decode().split(" ", 1)
         self.pid, self.folder = int(pid), Path(folder)
         self.running, self.reaped = True, False
-        self._pidfd = os.pidfd_open(self.pid)
+        self._pidfd = kernel.open_pidfd(self.pid)
         self._size = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * mmap.PAGESIZE
         self._received = bytearray()
         self._kept = bytearray()
@@ -101,7 +101,7 @@ class Child:
     def kill(self) -> None:
         self.running, self._owed = False, 0
         with contextlib.suppress(ProcessLookupError):
-            signal.pidfd_send_signal(self._pidfd, signal.SIGKILL)
+            kernel.kill_pidfd(self._pidfd)
 
     def dispose(self) -> None:
         """Wait for the killed process to end, then remove what it left."""
@@ -208,6 +208,6 @@ def _interpret(frame: bytearray) -> Outcome:
                 return Stopped(Cause.RESULT)
     except codec.TooLarge:
         return Stopped(Cause.RESULT)
-    except (codec.Malformed, msgspec.ValidationError):
+    except codec.Malformed, msgspec.ValidationError:
         pass
     return Stopped(Cause.CRASH, "it wrote into the grader's connection")

@@ -3,8 +3,6 @@
 A frame is a header, the structure in MessagePack, then the arrays' memory in order of appearance.
 """
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math
@@ -14,7 +12,7 @@ import struct
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -27,8 +25,6 @@ MAX_INT_BITS = 1000  # so that every integer converts to a float
 
 HEADER = struct.Struct("<II")
 _DTYPE = re.compile(r"[<|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|[US][1-9]\d{0,4})", re.ASCII)
-
-Visited = TypeVar("Visited")
 
 
 class Malformed(ValueError):
@@ -137,7 +133,7 @@ def decode(frame: bytes | bytearray, fetch: Callable[[Handle], object] = lambda 
         raise Malformed(str(error)) from error
 
 
-class _Walk(Generic[Visited]):
+class _Walk[Visited]:
     """Holds both directions to the same limits."""
 
     def __init__(self) -> None:

@@ -15,6 +15,7 @@ _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _MADV_COLLAPSE, _HUGE_PAGE = 25, 2**21
 _CAPABILITY_VERSION_3 = 0x20080522
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434  # the same on x86-64 and arm64
 
 
 class _Program(ctypes.Structure):
@@ -56,6 +57,15 @@ def die_with(parent: int) -> None:
     _control(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:  # it died before the line above
         os._exit(1)
+
+
+def open_pidfd(pid: int) -> int:
+    """Pythons built for old kernels, as conda's are, lack the wrappers of this call and the next."""
+    return syscall(_PIDFD_OPEN, pid, 0)
+
+
+def kill_pidfd(pidfd: int) -> None:
+    syscall(_PIDFD_SEND_SIGNAL, pidfd, signal.SIGKILL, 0, 0)
 
 
 def load_filter(program: bytes) -> None:

@@ -46,7 +46,7 @@ def require_room(at_least: int = 2 * MAX_BYTES) -> None:
 def remove(folder: Path) -> None:
     try:
         shutil.rmtree(folder)
-    except (RecursionError, OSError):  # nested deeper than rmtree can go
+    except RecursionError, OSError:  # nested deeper than rmtree can go
         if folder.exists():
             subprocess.run(["/bin/rm", "-rf", "--", folder], check=False)
 
@@ -64,7 +64,7 @@ def is_overfull(folder: Path, allowance: int) -> bool:
                         return True
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):  # removed under our eyes
+        except FileNotFoundError, NotADirectoryError:  # removed under our eyes
             continue
         except OSError:  # nested too deep to name
             return True

@@ -31,7 +31,7 @@ class Details:
     lab_group: str | None = None
     role: Role | None = None  # without one, a newcomer or a dropped person becomes a student
 
-    def checked(self) -> "Details":
+    def checked(self) -> Details:
         """Tidied, or refused with the cause."""
         university_id, group = _line(self.university_id, "university id"), _line(self.lab_group, "group")
         for code in (university_id, group):

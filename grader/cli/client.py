@@ -121,7 +121,7 @@ def logout() -> None:
     typer.echo(f"Logged out of {connection.url}")
 
 
-def _cells(course: "Course", one: "Assignment") -> tuple[str, ...]:
+def _cells(course: Course, one: Assignment) -> tuple[str, ...]:
     from zoneinfo import ZoneInfo
 
     state = one.score.status.replace("_", " ") if one.score else "nothing yet"
@@ -135,7 +135,7 @@ def _cells(course: "Course", one: "Assignment") -> tuple[str, ...]:
     )
 
 
-def _totals(standing: "Standing") -> list[str]:
+def _totals(standing: Standing) -> list[str]:
     lines = [f"Total: {standing.total} of {standing.maximum}"]
     if credit := standing.credit:
         met = "all conditions are met" if credit.eligible else "conditions are still open"

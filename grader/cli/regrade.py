@@ -116,7 +116,7 @@ def apply(course: Annotated[str, typer.Argument(help="An open course.")], yes: Y
         print(f"The rules of {term.slug} are those in its files, and every assignment's checks load.")
 
 
-def _grade(database: "Database", settings: "Settings", term: "Term", number: int) -> "Progress":
+def _grade(database: Database, settings: Settings, term: Term, number: int) -> Progress:
     """Waits for the runs. Whatever ends the wait early pauses the regrade."""
     from rich import progress as bars
     from rich.console import Console
@@ -150,10 +150,10 @@ def _grade(database: "Database", settings: "Settings", term: "Term", number: int
 
 
 def _decide(
-    database: "Database",
-    term: "Term",
+    database: Database,
+    term: Term,
     number: int,
-    so_far: "Progress",
+    so_far: Progress,
     *,
     lower: bool,
     reason: str,
@@ -185,7 +185,7 @@ def _decide(
         raise typer.Exit(1)
 
 
-def _undo(database: "Database", term: "Term", number: int, reason: str, yes: bool) -> None:
+def _undo(database: Database, term: Term, number: int, reason: str, yes: bool) -> None:
     from grader.regrade.outcome import summary, undo_regrade
     from grader.regrade.preview import preview_undo
     from grader.regrade.runs import find_regrade
@@ -201,7 +201,7 @@ def _undo(database: "Database", term: "Term", number: int, reason: str, yes: boo
     print(f"Regrade {number} is undone: {summary(plan)}.")
 
 
-def _list_regrades(database: "Database", term: "Term") -> None:
+def _list_regrades(database: Database, term: Term) -> None:
     from grader.regrade.runs import list_regrades
     from grader.scoring.wording import format_time
 
@@ -215,15 +215,15 @@ def _list_regrades(database: "Database", term: "Term") -> None:
         print(f"{term.slug} has had no regrade.")
 
 
-def _to_resume(term: "Term", number: int) -> str:
+def _to_resume(term: Term, number: int) -> str:
     return f"To go on: grader regrade {term.slug} --resume {number}"
 
 
-def _who(student: "User") -> str:
+def _who(student: User) -> str:
     return f"{student.username} ({student.name})"
 
 
-def _differences(heading: str, differences: "list[Difference]") -> None:
+def _differences(heading: str, differences: list[Difference]) -> None:
     _table(heading, [(_who(one.student), one.cell[1], f"{one.old} -> {one.new}") for one in differences])
 
 

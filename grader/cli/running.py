@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from grader.store.models import Term
 
 
-def running_term(course: str) -> "tuple[Settings, Database, Term]":
+def running_term(course: str) -> tuple[Settings, Database, Term]:
     from grader.settings import read_settings
     from grader.store.database import open_database
     from grader.terms import find_term

@@ -52,7 +52,7 @@ def similarity(
         _print(found, top)
 
 
-def _given(path: Path) -> "Version":
+def _given(path: Path) -> Version:
     """A template or reference that is only partly read would skew every score."""
     from grader.intake.disk import files_at
     from grader.similarity.fragments import units_of
@@ -64,12 +64,12 @@ def _given(path: Path) -> "Version":
     return version
 
 
-def _as_json(found: "Comparison", top: int) -> dict[str, object]:
-    def place(version: "Version", span: "Span") -> dict[str, object]:
+def _as_json(found: Comparison, top: int) -> dict[str, object]:
+    def place(version: Version, span: Span) -> dict[str, object]:
         source = version.sources[span.source]
         return dataclasses.asdict(span) | {"source": source.name, "label": source.label(span.first)}
 
-    def evidence(rank: int, pair: "Pair") -> dict[str, object]:
+    def evidence(rank: int, pair: Pair) -> dict[str, object]:
         if rank >= top:
             return {"score": round(pair.score, 4)}
         matches = [
@@ -89,14 +89,14 @@ def _as_json(found: "Comparison", top: int) -> dict[str, object]:
     }
 
 
-def _print(found: "Comparison", top: int) -> None:
-    def place(version: "Version", span: "Span") -> str:
+def _print(found: Comparison, top: int) -> None:
+    def place(version: Version, span: Span) -> str:
         count = span.last - span.first
         return (
             f"{span.function} ({version.sources[span.source].label(span.first)}{f' +{count}' * bool(count)})"
         )
 
-    def ranking(pairs: "list[Pair]") -> list[str]:
+    def ranking(pairs: list[Pair]) -> list[str]:
         lines = []
         for pair in pairs:
             lines.append(f"{pair.score:.2f}  {pair.a.person}  {pair.b.person}")

@@ -60,7 +60,7 @@ def _grid(path: str, grid: Grid) -> list[str]:
 
     def draw(rows: list[list[str]]) -> str:
         return "\n".join(
-            "".join(map(cell, row, marks)) for row, marks in zip(rows, grid.differs, strict=True)
+            "".join(map(cell, row, marks, strict=True)) for row, marks in zip(rows, grid.differs, strict=True)
         )
 
     def cell(text: str, differs: bool) -> str:

@@ -11,15 +11,13 @@ import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
 
 from grader.refusal import Refusal
 from grader.text import printable
-
-Answer = TypeVar("Answer")
 
 PAUSES = (0.5, 2, 5)  # seconds before each further try
 _TIMEOUT = 60
@@ -61,17 +59,17 @@ class Connection:
         if origin_of(self.url) != self.url or not re.fullmatch(r"[\w-]+", self.token, re.ASCII):
             raise Refusal(f"That is not a token. Copy one from {self.url}/account/tokens")
 
-    def get(self, path: str, shape: type[Answer]) -> Answer:
+    def get[Answer](self, path: str, shape: type[Answer]) -> Answer:
         return self.send("GET", path, shape)
 
-    def all_of(self, path: str, shape: type[Answer]) -> Iterator[Answer]:
+    def all_of[Answer](self, path: str, shape: type[Answer]) -> Iterator[Answer]:
         offset: int | None = 0
         while offset is not None:
             page = self.get(f"{path}?offset={offset}", _Page)
             yield from (self._shaped(item, shape) for item in page.items)
             offset = page.next_offset
 
-    def send(
+    def send[Answer](
         self, method: str, path: str, shape: type[Answer], body: bytes | None = None, content_type: str = ""
     ) -> Answer:
         headers = {"Authorization": f"Bearer {self.token}", "User-Agent": "grader"}
@@ -109,11 +107,11 @@ class Connection:
             answer = _as_text(json.loads(data or b"{}"))
             if status >= 400:
                 raise Refusal(answer["error"]["message"])
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             raise Refusal(f"{self.url} does not answer as Grader does (status {status}).") from None
         return answer
 
-    def _shaped(self, answer: object, shape: type[Answer]) -> Answer:
+    def _shaped[Answer](self, answer: object, shape: type[Answer]) -> Answer:
         try:
             return msgspec.convert(answer, shape)
         except msgspec.ValidationError as error:

@@ -24,7 +24,7 @@ def load() -> tuple[Connection, str]:
     """With the id for the next upload. It outlives a command that fails, so running that again is safe."""
     try:
         saved = msgspec.json.decode(login_file().read_bytes(), type=_Saved)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         raise Refusal("You are not logged in. Run `grader login URL` with your course's address.") from None
     return saved.connection, saved.request_id
 

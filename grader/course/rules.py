@@ -23,7 +23,7 @@ def _slug(name: str) -> str:
 def _zone_name(name: str) -> str:
     try:
         ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         close = suggestion(name, sorted(available_timezones()))
         fix = close if close.endswith("?") else "write it like 'Europe/London'"
         raise ValueError(f"unknown time zone {name!r}; {fix}") from None
@@ -99,7 +99,7 @@ class Rules(CourseWide):
         """For caches of what follows from the rules. An equal copy hashes apart, which costs only a miss."""
         return id(self)
 
-    def shifted(self, days: int) -> "Rules":
+    def shifted(self, days: int) -> Rules:
         """The same rules with every date so many calendar days later."""
 
         def move(value: Any) -> Any:

@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -40,9 +40,6 @@ class Table(BaseModel):
         return table
 
 
-T = TypeVar("T", bound=Table)
-
-
 def suggestion(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
     close = difflib.get_close_matches(word, choices, n=1) or difflib.get_close_matches(word.lower(), choices)
@@ -51,7 +48,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"choose from: {', '.join(choices)}" if choices else "there are none to choose from"
 
 
-def read_table(model: type[T], file: Path) -> T:
+def read_table[T: Table](model: type[T], file: Path) -> T:
     try:
         table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -66,7 +63,7 @@ def read_table(model: type[T], file: Path) -> T:
     return validated(model, table, file)
 
 
-def validated(model: type[T], table: dict[str, Any], file: Path) -> T:
+def validated[T: Table](model: type[T], table: dict[str, Any], file: Path) -> T:
     try:
         return model.model_validate(table)
     except ValidationError as invalid:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from grader.accounts.people import is_named
 from grader.course.rules import Rules
@@ -15,10 +15,8 @@ from grader.text import folded
 
 STUDENTS_ON_A_PAGE = 1000  # a longer table makes the browser slow
 
-T = TypeVar("T")
 
-
-class Page(NamedTuple, Generic[T]):
+class Page[T](NamedTuple):
     items: Sequence[T]
     number: int
     pages: int
@@ -79,7 +77,7 @@ def viewed(rules: Rules, rows: Sequence[Row], view: View) -> list[Row]:
     return filled + [row for row in kept if key(row) is None]
 
 
-def paged(items: Sequence[T], number: int, *, holding: T | None = None) -> Page[T]:
+def paged[T](items: Sequence[T], number: int, *, holding: T | None = None) -> Page[T]:
     """The page with this item if there is one, or else the one nearest to this number."""
     size = STUDENTS_ON_A_PAGE
     pages = max(1, math.ceil(len(items) / size))

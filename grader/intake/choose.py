@@ -1,15 +1,11 @@
 """Decides which file each graded name comes from: where only one can be meant, and never by a guess."""
 
-import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from grader.intake import names
 from grader.intake.candidates import Candidate, Candidates, Module
 from grader.refusal import Refusal
-
-C = TypeVar("C", bound=Candidate)
 
 
 @dataclass(frozen=True)
@@ -97,7 +93,9 @@ class Chooser:
             return Choice(only, passed_over=passed_over)
         return Choice(homes=homes, passed_over=passed_over)
 
-    def _only(self, found: Sequence[C], sought: str, name: str, *flaws: Callable[[C], bool]) -> C:
+    def _only[C: Candidate](
+        self, found: Sequence[C], sought: str, name: str, *flaws: Callable[[C], bool]
+    ) -> C:
         """The candidate with the fewest flaws, the earlier flaws weighing more. Copies count as one."""
         for flaw in (lambda candidate: names.age(candidate.file.name), *flaws):
             if len(found) > 1:
@@ -106,7 +104,8 @@ class Chooser:
         if len(found) == 1:
             return found[0]
         folders = [names.folder(candidate.file.name) for candidate in found]
-        if posixpath.commonprefix(folders) not in folders:  # each lab has its folder, and files get copied
+        # Each lab has its folder, and files get copied.
+        if not all(folder.startswith(min(folders)) for folder in folders):
             found = [c for c in found if names.in_folder_of(c.file.name, self._module)] or found
         found = sorted(found, key=lambda c: (c.file.name.count("/"), len(c.file.name), c.file.name))
         if len({c.essence(self.spelling(c, name) if name else "") for c in found}) == 1:

@@ -27,7 +27,7 @@ def as_folder(path: Path) -> Iterator[Path]:
                         f"{path} unpacks to {size // MB:,} MB; set TMPDIR to a disk with twice that free."
                     )
                 archive.extractall(folder)
-        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError):
+        except zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError:
             raise Refusal(
                 f"{path} is neither a folder nor a readable zip; give one with an entry for each student."
             ) from None

@@ -77,6 +77,6 @@ def module_text(data: bytes) -> str:
         # Punycode takes quadratic time, and the escape codecs can make lone surrogates.
         if encoding not in ("utf-8", "utf-8-sig", "punycode", "idna"):
             return printable(data.decode(encoding, "replace"))
-    except (SyntaxError, LookupError, ValueError):
+    except SyntaxError, LookupError, ValueError:
         pass
     return data.decode("utf-8-sig", "replace")

@@ -79,7 +79,7 @@ class Notebook:
         self._magics += magics
         try:
             self._statements += statements(cell.number, text)
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             raise Unreadable(f"{where} is nested too deeply for Python. Simplify or delete it.") from None
 
     def _find_providers(self) -> dict[str, list[Statement]]:

@@ -48,7 +48,7 @@ def statements(cell: int, text: str) -> list[Statement]:
     """Raises RecursionError or MemoryError where the code is nested too deeply for Python."""
     try:
         tree = parse(text)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         binds = frozenset([*outline(text), *_IMPORTED.findall(text)])
         return [Statement(Kind.BROKEN, cell, 1, text.rstrip(), binds)]
     lines = text.encode().split(b"\n")

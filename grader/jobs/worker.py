@@ -166,7 +166,7 @@ class Worker:
             report = self._judge.grade(suite, suite.read(files), batch.term.seed)
             if not self._judge.interrupted.is_set():
                 batch.reports[held] = report
-        except (NoRoom, OperationalError):
+        except NoRoom, OperationalError:
             raise
         except Exception:
             require_room()  # a full disk breaks things in many ways

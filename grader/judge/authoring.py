@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, Unpack
 
 from grader.judge.cases import Discarded, reference
 from grader.judge.check import Check, Draw, Mistake, declared
@@ -24,9 +24,6 @@ __all__ = [
     "sequence",
 ]
 
-_Draw = TypeVar("_Draw", bound=Draw)
-_Body = TypeVar("_Body", bound=Callable[..., None])
-
 
 class _Closeness(TypedDict, total=False):
     rtol: float
@@ -45,22 +42,24 @@ class _Options(_Closeness, total=False):
     quick: bool
 
 
-def matches_reference(function: str, **options: Unpack[_Options]) -> Callable[[_Draw], _Draw]:
+def matches_reference[D: Draw](function: str, **options: Unpack[_Options]) -> Callable[[D], D]:
     """On a `draw(rng, size)` that returns a tuple of arguments, or yields several."""
     if not isinstance(function, str):  # or the check would be lost without a word
         raise TypeError('name the graded function in quotes, as in @matches_reference("mean")')
 
-    def declare(draw: _Draw) -> _Draw:
+    def declare(draw: D) -> D:
         declared.append(Check(function=function, **_words(draw), draw=draw, body=None, **options))
         return draw
 
     return declare
 
 
-def check(function: str, draw: Draw, **options: Unpack[_Options]) -> Callable[[_Body], _Body]:
+def check[Body: Callable[..., None]](
+    function: str, draw: Draw, **options: Unpack[_Options]
+) -> Callable[[Body], Body]:
     """On a `body(student, *drawn)` that calls the student's code and states what it expects."""
 
-    def declare(body: _Body) -> _Body:
+    def declare(body: Body) -> Body:
         declared.append(Check(function=function, **_words(body), draw=draw, body=body, **options))
         return body
 

@@ -113,7 +113,7 @@ def as_numbers(value: Any) -> Array | None:
     try:
         array = np.asarray(value)
         return array.astype(float) if array.dtype == object else array
-    except (ValueError, TypeError):  # ragged
+    except ValueError, TypeError:  # ragged
         return None
 
 

@@ -29,7 +29,7 @@ def blaming(place: Path | str, root: Path, context: str, fix: str) -> Iterator[N
     """Name the last line of a course's files that an exception passed through, or else `place`."""
     try:
         yield
-    except (Refusal, SandboxError):
+    except Refusal, SandboxError:
         raise
     except Exception as error:
         frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]

@@ -37,7 +37,7 @@ def find_loop(program: Program, check: Check) -> Loop | None:
         return Loop(None)
     try:
         before, after = map(_counts, list(program.ask(questions)))
-    except (ValueError, TypeError):  # a call failed, or the counts are not counts
+    except ValueError, TypeError:  # a call failed, or the counts are not counts
         return Loop(None)
     growth = {
         (line, kind): counts[kind] - before.get(line, (0, 0))[kind]

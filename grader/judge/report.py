@@ -91,6 +91,6 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
         verdicts = (check.verdict for check in self.checks if check.required)
         return next((verdict for verdict in verdicts if verdict is not Verdict.PASSED), Verdict.PASSED)
 
-    def for_student(self) -> "Report":
+    def for_student(self) -> Report:
         checks = [msgspec.structs.replace(check, hidden=None) for check in self.checks]
         return msgspec.structs.replace(self, checks=checks)

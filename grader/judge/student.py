@@ -35,15 +35,15 @@ class Line:
         self.program, self.trial = program, trial
         self._results = 0
 
-    def call(self, target: "Remote", args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+    def call(self, target: Remote, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
         request = requests.call(target._handle, _sendable(args), _sendable(kwargs), seed=self.trial.case.seed)
         return self._step(request, target._expression, args, kwargs, self._new_name())
 
-    def get(self, owner: "Remote", attribute: str) -> Any:
+    def get(self, owner: Remote, attribute: str) -> Any:
         expression = f"{owner._expression}.{attribute}"
         return self._step(requests.get(owner._handle, attribute), expression, None, {}, expression)
 
-    def assign(self, owner: "Remote", attribute: str, value: Any) -> None:
+    def assign(self, owner: Remote, attribute: str, value: Any) -> None:
         request = requests.assign(owner._handle, attribute, _sendable(value))
         self._step(request, f"{owner._expression}.{attribute}", (value,), {}, None)
 

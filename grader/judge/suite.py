@@ -26,14 +26,14 @@ MISTAKES_FILE = "mistakes.py"
 _SEEDS_KEPT = 4  # terms of a course that are graded at one time
 
 
-def load_suite(assignment: Assignment) -> "Suite":
+def load_suite(assignment: Assignment) -> Suite:
     """The same object for as long as the files stay the same."""
     files = [*_checking_files(assignment), *sorted(assignment.reference_folder.glob("*.py"))]
     return _load(assignment, tuple((file, file.stat().st_ctime_ns) for file in files))
 
 
 @functools.lru_cache(maxsize=64)
-def _load(assignment: Assignment, versions: object) -> "Suite":
+def _load(assignment: Assignment, versions: object) -> Suite:
     return Suite(assignment)
 
 

@@ -95,7 +95,7 @@ def rebuild(value: Any, change: Callable[[Any, str], Any], path: str = "") -> An
     else:
         return change(value, path)
     changed = [rebuild(item, change, item_path(path, key)) for key, item in zip(keys, items, strict=True)]
-    if any(map(operator.is_not, changed, items)):
+    if any(map(operator.is_not, changed, items, strict=True)):
         if isinstance(value, np.ndarray):
             value = np.fromiter(changed, object).reshape(value.shape)
         elif isinstance(value, dict):

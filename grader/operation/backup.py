@@ -45,7 +45,7 @@ def restore(database: Database, source: IO[bytes]) -> int:
                 shutil.copyfileobj(packed, plain, BYTES_AT_ONCE)
             if copy.revision() is None:
                 raise Refusal(NOT_A_BACKUP)
-        except (igzip.BadGzipFile, EOFError, isal_zlib.error, DBAPIError):  # type: ignore[misc]
+        except igzip.BadGzipFile, EOFError, isal_zlib.error, DBAPIError:  # type: ignore[misc]
             raise Refusal(NOT_A_BACKUP) from None
         copy.migrate()
         with database.writing() as db:

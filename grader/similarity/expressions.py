@@ -66,7 +66,8 @@ class Scope:
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
                 return self._as_loop(node.generators, Value("List"), "append()", [node.elt], lines)
             case ast.DictComp():
-                return self._as_loop(node.generators, Value("Dict"), "store", [node.key, node.value], lines)
+                stored = [node.key, node.value] if node.value else [node.key]  # as in {**d for d in ds}
+                return self._as_loop(node.generators, Value("Dict"), "store", stored, lines)
             case ast.Lambda():
                 return Value(
                     "lambda", (Scope(self.variables | parameters(node.args)).value(node.body),), lines

@@ -51,7 +51,7 @@ def units_of(version: Version, *, keep_dead: bool = False) -> tuple[list[Unit], 
         try:
             tree, problem = parse_what_parses(source)
             units += _units(tree, source.text.split("\n"), number, keep_dead)
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             problem = f"{source.name} is nested too deeply to compare."
         problems += [problem] if problem else []
     return [unit for unit in units if len(unit.fragments)], problems

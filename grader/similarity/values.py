@@ -20,7 +20,7 @@ class Value:
     __slots__ = ("height", "inputs", "label", "later", "lines", "shapes", "spelling")
 
     def __init__(
-        self, label: str, inputs: Sequence["Value"] = (), lines: Lines = NOWHERE, spelling: str = ""
+        self, label: str, inputs: Sequence[Value] = (), lines: Lines = NOWHERE, spelling: str = ""
     ) -> None:
         self.label, self.inputs, self.lines, self.spelling = label, inputs, lines, spelling
         self.later: tuple[Value, ...] = ()  # what takes its place in the next round of a loop

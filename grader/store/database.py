@@ -87,7 +87,7 @@ def _url(settings: Settings) -> URL:
         return URL.create("sqlite", database=str(settings.data_dir / "grader.sqlite3"))
     try:
         url = make_url(settings.database_url)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         pass
     else:
         if url.get_backend_name() in ("postgres", "postgresql"):

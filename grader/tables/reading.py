@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from grader.refusal import Refusal
 from grader.tables.sheets import Line, Sheet, sheets
@@ -13,7 +13,6 @@ from grader.text import folded, printable
 MAX_ROWS = 20_000
 MAX_ROWS_ABOVE_HEADER = 50
 
-T = TypeVar("T")
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
@@ -43,7 +42,7 @@ class Table:
     names: Mapping[str, str]  # by key: which of a column's names was found
     rows: Sequence[Row]
 
-    def parsed(self, parse: Callable[[Row], T]) -> list[T]:
+    def parsed[T](self, parse: Callable[[Row], T]) -> list[T]:
         """Raises BadRows, with the line and cause of every row that is flawed or that `parse` refuses."""
         results, problems = [], []
         for row in self.rows:

@@ -117,7 +117,9 @@ def test_any_value_gets_a_verdict(lab, judge, monkeypatch):
         return Returned(codec.decode(codec.encode(spoiler(outcome.value))))
 
     ask, glance = Program.ask, Program.glance
-    monkeypatch.setattr(Program, "ask", lambda p, qs: [*map(spoil, [p] * len(qs), qs, ask(p, qs))])
+    monkeypatch.setattr(
+        Program, "ask", lambda p, qs: [*map(spoil, [p] * len(qs), qs, ask(p, qs), strict=False)]
+    )
     monkeypatch.setattr(Program, "glance", lambda p, q: spoil(p, q, glance(p, q)))
 
     @settings(max_examples=50, suppress_health_check=list(HealthCheck))

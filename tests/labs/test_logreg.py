@@ -26,6 +26,6 @@ def test_the_descent_finds_the_weights_that_scikit_learn_does():
     rng = np.random.default_rng(0)
     y = rng.choice([-1, 1], 80)
     X = np.vstack([np.ones(80), rng.normal(0.5 * y, 1, (2, 80))])
-    fitted = LogisticRegression(C=np.inf, fit_intercept=False, tol=1e-9).fit(X.T, y)
+    fitted = LogisticRegression(alpha=0, fit_intercept=False, tol=1e-9).fit(X.T, y)
     w, _, _ = logreg.logistic_loss_gradient_descent(X, y, np.zeros(3), 1e-6)
     assert_allclose(w, fitted.coef_[0], atol=1e-4)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from sandbox import requests
+from sandbox import kernel, requests
 from sandbox.errors import SandboxError
 from sandbox.facts import Limits
 from sandbox.host import Sandbox
@@ -78,7 +78,7 @@ def test_a_kill_from_outside_is_our_failure(victim):
 def test_a_killed_host_leaves_nothing_for_long(parent_too):
     with subprocess.Popen([sys.executable, "-c", HOST], stdout=subprocess.PIPE, text=True) as host:
         pid, root = host.stdout.readline().split()
-        child, parent = os.pidfd_open(int(pid)), parent_of(pid)
+        child, parent = kernel.open_pidfd(int(pid)), parent_of(pid)
         if parent_too:
             host.send_signal(signal.SIGSTOP)
             os.kill(parent, signal.SIGKILL)

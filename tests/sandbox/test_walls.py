@@ -137,6 +137,7 @@ def test_no_thread_can_be_started(run):
     [
         "ptrace(16, pid, 0, 0)",
         "process_vm_readv(pid, 0, 0, 0, 0, 0)",
+        "syscall(434, pid, 0)",  # pidfd_open
         "prctl(1, 0)",
         "shmget(0, 4096, 0o600)",
     ],
@@ -157,7 +158,6 @@ def bystander():
     "code",
     [
         "os.kill(pid, signal.SIGKILL)",
-        "os.pidfd_open(pid)",
         "fcntl.fcntl(1, fcntl.F_SETOWN, pid)",
         "open(f'/proc/{pid}/cmdline')",
     ],

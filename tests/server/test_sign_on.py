@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -38,7 +37,8 @@ def provider():
     port = free_port()
     command = [
         sys.executable,
-        Path(__file__).with_name("oidc_provider.py"),
+        "-m",
+        "oidc_provider_mock",
         "--port",
         str(port),
         "--require-nonce",

@@ -34,7 +34,7 @@ def full_covariances(rng, size):
 
 def two_models(rng, X):
     means, sigmas = zip(gaussian(rng, X.shape[1]), gaussian(rng, X.shape[1]), strict=True)
-    margin = np.subtract(*map(reference.compute_log_p, [X, X], means, sigmas))
+    margin = np.subtract(*map(reference.compute_log_p, [X, X], means, sigmas, strict=True))
     assume(np.abs(margin).min() > 1e-3 and margin.min() < 0 < margin.max())
     return X, list(means), list(sigmas)
 

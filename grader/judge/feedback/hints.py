@@ -47,7 +47,7 @@ def recognize(sandbox: Sandbox, suite: Suite, findings: Sequence[Finding]) -> di
 def _explained(seen: dict[_Batch, list[Trial]], known: dict[_Batch, list[Trial]]) -> set[Check]:
     caught = [batch for batch in seen if failed(known[batch])]
     alike = all(
-        len(seen[batch]) == len(known[batch]) and all(map(_alike, seen[batch], known[batch]))
+        len(seen[batch]) == len(known[batch]) and all(map(_alike, seen[batch], known[batch], strict=True))
         for batch in caught
     )
     return {check for check, _ in caught} if alike else set()

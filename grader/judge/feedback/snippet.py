@@ -52,7 +52,9 @@ def named_arguments(suite: Suite, step: Step) -> dict[str, Any]:
     if step.target in suite.functions and step.args is not None:
         with contextlib.suppress(TypeError):
             named = inspect.signature(suite.reference[step.target]).bind_partial(*step.args).arguments
-            if len(named) == len(step.args) and all(map(lambda a, b: a is b, named.values(), step.args)):
+            if len(named) == len(step.args) and all(
+                map(lambda a, b: a is b, named.values(), step.args, strict=True)
+            ):
                 return dict(named)
     return {}
 

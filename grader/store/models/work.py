@@ -37,7 +37,7 @@ class Submission(Base):
 
     enrolment: Mapped[Enrolment] = relationship(lazy="raise_on_sql")
     comments: Mapped[list[Comment]] = relationship(viewonly=True, lazy="raise_on_sql")
-    run: Mapped["Run"] = relationship(
+    run: Mapped[Run] = relationship(
         primaryjoin="and_(Submission.id == Run.submission_id, Run.counts)",
         viewonly=True,
         lazy="raise_on_sql",

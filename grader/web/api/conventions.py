@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, WithJsonSchema
@@ -12,9 +12,6 @@ from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidat
 from grader.course.moments import parse_moment
 from grader.scoring.points import format_points
 from grader.web.access import API
-
-Item = TypeVar("Item")
-Source = TypeVar("Source")
 
 Points = Annotated[Decimal, PlainSerializer(format_points, return_type=str)]
 RowId = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
@@ -45,7 +42,7 @@ class Error(Shape):
     error: Problem
 
 
-class Page(Shape, Generic[Item]):
+class Page[Item](Shape):
     items: list[Item]
     total: int
     next_offset: int | None
@@ -57,7 +54,7 @@ class Window:
     offset: Annotated[int, Query(ge=0, description="How many items to skip.")] = 0
     limit: Annotated[int, Query(ge=1, le=1000, description="The most items to return.")] = 100
 
-    def of(self, everything: Sequence[Source], shaped: Callable[[Source], Item]) -> Page[Item]:
+    def of[Source, Item](self, everything: Sequence[Source], shaped: Callable[[Source], Item]) -> Page[Item]:
         end = self.offset + self.limit
         return Page(
             items=[shaped(one) for one in everything[self.offset : end]],

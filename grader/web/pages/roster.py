@@ -53,7 +53,7 @@ def _carried(request: Request) -> Roster:
     """It has been through the browser, so it is checked again."""
     try:
         roster = msgspec.json.decode(forms.text(request, "roster"), type=Roster)
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError, UnicodeError:
         raise Refusal("The preview was damaged on its way. Send the file again.") from None
     people = {one.username: replace(one, role=None) for one in map(Details.checked, roster.people[:MAX_ROWS])}
     return replace(roster, people=list(people.values()))
