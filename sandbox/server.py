@@ -5,6 +5,7 @@ import os
 import sys
 import time
 import traceback
+from bdb import BdbQuit
 from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
@@ -63,8 +64,8 @@ class Server:
                 del sys.modules[module.__name__]
             raise
         for name, spellings in names.items():
-            if found := [defined[spelling] for spelling in spellings if spelling in defined]:
-                self._objects[name] = found[0]
+            if found := [spelling for spelling in spellings if spelling in defined]:
+                self._objects[name] = getattr(module, found[0])  # which resolves a lazy import
         return [name for name in names if name in self._objects]
 
     def call(self, function: Callable[..., object], args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
@@ -89,6 +90,8 @@ class Server:
 
     def _describe(self, error: BaseException) -> tuple[str, str, list[tuple[str, int]]]:
         frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        if isinstance(error, SystemExit) and frames[-1][0].endswith("/pdb.py"):  # how it quits with no input
+            error = BdbQuit()
         message = ""
         if isinstance(error, SyntaxError):
             frames.append((str(error.filename), error.lineno or 1))

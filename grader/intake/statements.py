@@ -14,7 +14,7 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _MUTATORS = frozenset({"append", "extend", "insert", "update", "add", "setdefault", "fill", "sort"})
-_IMPORTED = re.compile(r"^(?:import|from) .*\b(\w++)[ \t]*+$", re.MULTILINE)
+_IMPORTED = re.compile(r"^(?:lazy )?(?:import|from) .*\b(\w++)[ \t]*+$", re.MULTILINE)
 
 
 class Kind(Enum):

@@ -64,7 +64,11 @@ def run_solution(files: Sequence[Path], root: Path) -> dict[str, Any]:
             _run(file, modules[name], root)
         return modules[name]
 
-    return {name: value for stem in modules for name, value in vars(find(stem)).items()}
+    names: dict[str, Any] = {}
+    for file, module in [(file, find(file.stem)) for file in files]:
+        with blaming(file, root, "loading it", "Mend that line."):  # getattr resolves a lazy import
+            names |= {name: getattr(module, name) for name in list(vars(module))}
+    return names
 
 
 def _new_module(file: Path) -> ModuleType:

@@ -9,11 +9,12 @@ from tests.intake.samples import notebook, read
 
 def test_a_notebook_runs_with_its_files_and_errors_point_at_its_cells():
     cells = [
-        "%matplotlib inline\nimport course_tools, tools\nfrom math import floor",
+        "%matplotlib inline\nimport course_tools, tools\nlazy from math import floor",
         "K = floor(float(open('data/k.txt').read())) + tools.ONE\nwhile True: pass",
         "def risk(x):\n    return x + K",
         "def strategy(x):\n    return course_tools.f(x)",
         "def classify(x):\n    return x +",
+        "deep = a" + ".a" * 40_000,
     ]
     upload = read({"hw/a.ipynb": notebook(*cells), "hw/tools.py": b"ONE = 1", "hw/data/k.txt": b"2.5"})
     path = upload.homes["risk"]

@@ -170,7 +170,6 @@ UNREADABLE = {
     "another assignment": notebook("def parzen(x): return x"),
     "too deeply to be": b'{"cells":' + b"[" * 100_000,
     "cell 3 is nested": notebook(RISK, "-" * 50_000 + "1"),
-    "cell 2 is nested": notebook("a" + ".a" * 40_000, RISK),
     "over 100 KB": notebook(RISK + "a" * limits.MAX_CELL_CODE),
     "signs of code": notebook(RISK, *["a;" * 30_000] * 2),
     "cells": notebook(*[""] * limits.MAX_NOTEBOOK_CELLS),

@@ -173,12 +173,13 @@ def test_a_misspelt_name_in_the_settings_is_refused(lab, settings, meant):
         lab(SCALER, SCALER_CHECKS, settings=settings)
 
 
-def test_the_files_of_a_reference_may_import_each_other(lab, judge, tmp_path):
+@pytest.mark.parametrize("line", ["import other", "lazy from other import negate"])
+def test_the_files_of_a_reference_may_import_each_other(lab, judge, tmp_path, line):
     (folder := tmp_path / "reference/course/lab").mkdir(parents=True)
     (folder / "other.py").write_bytes(
         b"\xef\xbb\xbfimport lab\r\ndef negate(x): return x - lab.double(x)\r\n"
     )
-    made = lab("import other\ndef double(x): return 2 * x", '@matches_reference("negate")\n' + MATCHES)
+    made = lab(f"{line}\ndef double(x): return 2 * x", '@matches_reference("negate")\n' + MATCHES)
     assert problems(judge, made) == ""
     assert "other" not in sys.modules
 

@@ -114,7 +114,6 @@ def test_no_connection_can_be_made(run):
         "os.fork()",
         "os.execv(sys.executable, ['python'])",
         "subprocess.run(['true'])",
-        "os.memfd_create('x')",
         "mmap.mmap(-1, 4096, mmap.MAP_SHARED)",
         "os.open('.', os.O_TMPFILE | os.O_RDWR)",
         "os.mkfifo('pipe')",
@@ -138,6 +137,7 @@ def test_no_thread_can_be_started(run):
         "ptrace(16, pid, 0, 0)",
         "process_vm_readv(pid, 0, 0, 0, 0, 0)",
         "syscall(434, pid, 0)",  # pidfd_open
+        "memfd_create(b'x', 0)",
         "prctl(1, 0)",
         "shmget(0, 4096, 0o600)",
     ],

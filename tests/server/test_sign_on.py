@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -37,8 +38,7 @@ def provider():
     port = free_port()
     command = [
         sys.executable,
-        "-m",
-        "oidc_provider_mock",
+        Path(__file__).with_name("oidc_provider.py"),
         "--port",
         str(port),
         "--require-nonce",
@@ -89,7 +89,7 @@ def test_a_site_without_passwords_is_entered_through_the_provider(site, provider
     def sign_on(subject, link="Try again"):
         page.get_by_role("link", name=link).click()
         page.get_by_placeholder("sub").fill(subject)
-        page.get_by_role("button", name="Authorize" if subject else "Deny").click()
+        page.get_by_role("button", name="Authorize" if subject else "Deny", exact=bool(subject)).click()
 
     page.goto(target)
     assert "password" not in page.content().lower()

@@ -28,6 +28,7 @@ def form(body, head="import numpy as np\ndef f(x, y):"):
             "r = []\nfor v in x:\n    if v:\n        r.append(v / 2)\nreturn r",
         ),
         ("return [v / 2 for v in x]", "return [x[i] / 2 for i in range(0, len(x))]"),
+        ("return {**v for v in x}", "merged = {**item for item in x}\nreturn merged"),
         ("return sum(v / 2 for v in x)", "s = 0\nfor v in x:\n    s = v / 2 + s\nreturn s"),
         ("return {v: -v for v in x}", "d = dict()\nfor v in x:\n    d[v] = -v\nreturn d"),
         (

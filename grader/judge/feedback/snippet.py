@@ -86,7 +86,7 @@ def imports(suite: Suite, code: str) -> list[str]:
             if len(spellings) == 1:
                 lines += [f"from {module} import {name}"]
             else:
-                choices = " or ".join(f'vars({module}).get("{spelling}")' for spelling in spellings)
+                choices = " or ".join(f'getattr({module}, "{spelling}", None)' for spelling in spellings)
                 lines += [f"import {module}", f"{name} = {choices}"]
     return lines
 
