@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
+lazy import zipfile
 
 from grader.client.answers import Result
 from grader.client.connection import Connection
@@ -57,8 +58,6 @@ def news_of(connection: Connection, target: Target, result: Result) -> Iterator[
 
 def _zipped(files: Sequence[File]) -> bytes:
     """The same bytes for the same files, so that the server can tell a repeat."""
-    import zipfile
-
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as writer:
         for file in files:

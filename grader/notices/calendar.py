@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session, joinedload
+lazy from icalendar import Calendar, Event
 
 from grader.accounts.tokens import hashed, new_token
 from grader.gradebook.records import row_of
@@ -26,8 +27,6 @@ def close_feed(db: Session, me: Enrolment) -> None:
 
 def feed(db: Session, token: str, site_address: str) -> bytes | None:
     """An event keeps its id when its date moves, so calendars move it rather than add another."""
-    from icalendar import Calendar, Event
-
     me = db.scalar(
         select(Enrolment)
         .where(Enrolment.calendar_hash == hashed(token), Enrolment.role != Role.DROPPED)

@@ -9,6 +9,7 @@ from datetime import datetime, time
 from typing import Any, NamedTuple
 
 import charset_normalizer
+lazy import openpyxl
 
 from grader.refusal import Refusal
 
@@ -71,8 +72,6 @@ def _split(text: str, delimiter: str) -> Iterator[Line]:
 
 
 def _workbook(data: bytes) -> list[Sheet]:
-    import openpyxl  # slow to import, and most requests need none of it
-
     try:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
             raise Refusal(

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+lazy from xlsxwriter import Workbook
+
 from grader.text import printable
 
 Value = str | Decimal | None
@@ -33,8 +35,6 @@ def as_csv(table: Table) -> bytes:
 
 def as_xlsx(table: Table) -> bytes:
     """Text goes in text cells, so `=1+1` and `007` stay as they are."""
-    from xlsxwriter import Workbook
-
     file = io.BytesIO()
     with Workbook(file, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
