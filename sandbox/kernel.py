@@ -1,4 +1,4 @@
-"""The system calls that Python has no wrapper for."""
+"""The system calls that Python has no wrapper for, or none in builds for old kernels, such as conda's."""
 
 import ctypes
 import os
@@ -15,7 +15,7 @@ _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _MADV_COLLAPSE, _HUGE_PAGE = 25, 2**21
 _CAPABILITY_VERSION_3 = 0x20080522
-_PIDFD_SEND_SIGNAL, _PIDFD_OPEN = 424, 434  # the same on x86-64 and arm64
+_PIDFD_SEND_SIGNAL, _PIDFD_OPEN, _CLOSE_RANGE = 424, 434, 436  # the same on x86-64 and arm64
 
 
 class _Program(ctypes.Structure):
@@ -60,12 +60,18 @@ def die_with(parent: int) -> None:
 
 
 def open_pidfd(pid: int) -> int:
-    """Pythons built for old kernels, as conda's are, lack the wrappers of this call and the next."""
     return syscall(_PIDFD_OPEN, pid, 0)
 
 
 def kill_pidfd(pidfd: int) -> None:
     syscall(_PIDFD_SEND_SIGNAL, pidfd, signal.SIGKILL, 0, 0)
+
+
+def close_descriptors(but: int) -> None:
+    """All above the standard three. In some builds, `os.closerange` makes a call for each number."""
+    if but > 3:
+        syscall(_CLOSE_RANGE, 3, but - 1, 0)
+    syscall(_CLOSE_RANGE, but + 1, 2**31 - 1, 0)
 
 
 def load_filter(program: bytes) -> None:

@@ -91,8 +91,7 @@ class Parent:
             sys.path.append(folder)
             os.environ["HOME"] = tempfile.tempdir = folder
             self._files.enter(folder)
-            os.closerange(3, channel)
-            os.closerange(channel + 1, 2**16)
+            kernel.close_descriptors(but=channel)
             kernel.load_filter(self._filter)
             os.write(channel, f"{os.getpid()} {folder}".encode())
             if rehearsing:
