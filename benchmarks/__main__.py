@@ -4,16 +4,19 @@ import compileall
 import importlib
 import os
 import pkgutil
+import subprocess
 import sys
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 HERE = Path(__file__).parent
 
-for folder in (HERE.parent / "grader", HERE.parent / "sandbox"):  # pip has compiled the rest
-    compileall.compile_dir(folder, quiet=2)
-
-for name in sys.argv[1:] or [module.name for module in pkgutil.iter_modules([HERE])]:
-    if name != "__main__" and hasattr(module := importlib.import_module(f"benchmarks.{name}"), "main"):
-        print(f"\n## {module.__doc__.splitlines()[0]}\n", flush=True)
-        module.main()
+names = sys.argv[1:] or [module.name for module in pkgutil.iter_modules([HERE]) if module.name != "__main__"]
+if len(names) > 1:  # each in a process of its own, so that none inherits another's memory
+    for name in names:
+        subprocess.run([sys.executable, "-m", "benchmarks", name], check=True)
+elif hasattr(module := importlib.import_module(f"benchmarks.{names[0]}"), "main"):
+    for folder in (HERE.parent / "grader", HERE.parent / "sandbox"):  # pip has compiled the rest
+        compileall.compile_dir(folder, quiet=2)
+    print(f"\n## {module.__doc__.splitlines()[0]}\n", flush=True)
+    module.main()
