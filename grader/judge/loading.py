@@ -66,7 +66,7 @@ def run_solution(files: Sequence[Path], root: Path) -> dict[str, Any]:
 
     names: dict[str, Any] = {}
     for file, module in [(file, find(file.stem)) for file in files]:
-        with blaming(file, root, "loading it", "Mend that line."):  # getattr resolves a lazy import
+        with _blaming_load(file, root):  # getattr resolves a lazy import
             names |= {name: getattr(module, name) for name in list(vars(module))}
     return names
 
@@ -83,8 +83,12 @@ def _new_module(file: Path) -> ModuleType:
     return module
 
 
+def _blaming_load(file: Path, root: Path) -> contextlib.AbstractContextManager[None]:
+    return blaming(file, root, "loading it", "Mend that line.")
+
+
 def _run(file: Path, module: ModuleType, root: Path) -> None:
-    with blaming(file, root, "loading it", "Mend that line."):
+    with _blaming_load(file, root):
         try:
             exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
         except SystemExit as ending:

@@ -150,9 +150,8 @@ def _mix_ups(parts: Inputs) -> Iterator[tuple[str, _Change]]:
     for first, second in itertools.combinations(parts, 2):
         if np.ndim(parts[first]) == np.ndim(parts[second]):
             yield f"{first} and {second} were swapped", _Change(((first, second), (second, first)))
-            if (
-                len(first) == len(second) > 1 and sum(map(str.__ne__, first, second, strict=True)) == 1
-            ):  # as h_A and h_B
+            # Names that differ in one letter, as h_A and h_B do.
+            if len(first) == len(second) > 1 and sum(map(str.__ne__, first, second, strict=True)) == 1:
                 yield f"{second} were the same as {first}", _Change(((second, first),))
                 yield f"{first} were the same as {second}", _Change(((first, second),))
 

@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import math
+import operator
 import re
 from typing import Any
 
@@ -53,7 +54,7 @@ def named_arguments(suite: Suite, step: Step) -> dict[str, Any]:
         with contextlib.suppress(TypeError):
             named = inspect.signature(suite.reference[step.target]).bind_partial(*step.args).arguments
             if len(named) == len(step.args) and all(
-                map(lambda a, b: a is b, named.values(), step.args, strict=True)
+                map(operator.is_, named.values(), step.args, strict=True)
             ):
                 return dict(named)
     return {}
